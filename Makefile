@@ -1,0 +1,40 @@
+# A list of tasks. The build itself is CMake's.
+
+VENV := .venv/bin
+CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
+
+.PHONY: build setup demo test lint format bench
+
+build:
+	@scripts/setup.sh build
+	cmake --preset default
+	cmake --build --preset default
+
+setup:
+	@scripts/setup.sh build lint python
+
+demo: build
+	build/bin/mgb-run examples/add_layer_norm_gelu.mlir --check --benchmark
+
+test: build
+	@scripts/setup.sh python
+	ctest --preset default
+	$(VENV)/pytest
+
+lint: build
+	@scripts/setup.sh lint python
+	$(VENV)/ruff check
+	$(VENV)/ruff format --check
+	$(VENV)/mypy
+	@clang-format-22 --dry-run --Werror $(CXX_SOURCES)
+	run-clang-tidy-22 -p build -quiet
+
+format:
+	@scripts/setup.sh lint python
+	$(VENV)/ruff check --select I --fix
+	$(VENV)/ruff format
+	@clang-format-22 -i $(CXX_SOURCES)
+
+bench: build
+	cmake --build --preset default --target mgb-bench
+	build/bin/mgb-bench

@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# Installs what is missing for the named parts, on Debian 12:
+#
+#   build   the compiler, build tools and libraries; MLIR too, unless MLIR_DIR
+#           points at one
+#   lint    clang-format and clang-tidy
+#   python  .venv, with the "dev" dependency group of pyproject.toml
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+install_packages() {
+  local missing=() as_root=() package
+  for package; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing with apt: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+set_up_build() {
+  local packages=(
+    ccache clang-22 cmake lld-22 ninja-build
+    libdlpack-dev libgtest-dev libpthreadpool-dev libsleef-dev
+  )
+  [[ -n ${MLIR_DIR:-} ]] || packages+=(
+    libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools
+    libzstd-dev zlib1g-dev
+  )
+  install_packages "${packages[@]}"
+}
+
+set_up_lint() {
+  install_packages clang-format-22 clang-tidy-22
+}
+
+set_up_python() {
+  local stamp=.venv/pyproject.toml
+  cmp -s pyproject.toml $stamp && return 0
+
+  install_packages python3-venv
+  echo "Installing with pip, into .venv: the dev group of pyproject.toml"
+  python3 -m venv .venv
+  .venv/bin/pip install --quiet 'pip>=25.1' # The first to read dependency groups.
+  .venv/bin/pip install --group dev --progress-bar off | tail -n 1
+  cp pyproject.toml $stamp
+}
+
+for part; do
+  case $part in
+  build | lint | python) "set_up_$part" ;;
+  *)
+    echo "error: unknown part '$part'; expected build, lint or python" >&2
+    exit 2
+    ;;
+  esac
+done
