@@ -1,0 +1,93 @@
+//===- Runtime.h - How compiled functions are called --------------*- C -*-===//
+//
+// The calling convention of JIT-compiled and exported functions. A function
+// `f` has an entry, `mgb_run_f`, and a companion, `mgb_shapes_f`, which says
+// what the caller must allocate. See docs/runtime.md.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef MGB_RUNTIME_RUNTIME_H
+#define MGB_RUNTIME_RUNTIME_H
+
+#include <dlpack/dlpack.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define MGB_EXPORT __attribute__((visibility("default")))
+
+enum {
+  /// Changes whenever a type in this folder's headers does.
+  MGB_ABI_VERSION = 1,
+  MGB_MAX_RANK = 16,
+  MGB_WORKSPACE_ALIGNMENT = 64,
+  MGB_MESSAGE_BYTES = 1024,
+  /// DLPack's `kDLBool` (8 bits), which its headers lack before version 0.8.
+  MGB_DL_BOOL = 6,
+};
+
+typedef enum MgbCode {
+  MGB_OK = 0,
+  MGB_INVALID_ARGUMENT = 1,
+  MGB_OUT_OF_MEMORY = 2,
+  MGB_INCOMPATIBLE_ABI = 3,
+  MGB_COMPILE_ERROR = 4,
+} MgbCode;
+
+/// Receives the reason for a code other than `MGB_OK`, and is otherwise left
+/// untouched. May be null wherever it is taken.
+typedef struct MgbStatus {
+  char message[MGB_MESSAGE_BYTES];
+} MgbStatus;
+
+/// Does the tasks in [begin, end).
+typedef void (*MgbTask)(void *closure, int64_t begin, int64_t end);
+
+/// The services that a call uses. A null context, or a null function in one,
+/// selects the default.
+typedef struct MgbContext {
+  /// The device's stream or queue. CPU code ignores it.
+  void *stream;
+  /// The first argument of the functions below.
+  void *user;
+  /// Returns null on failure. Set both this and `deallocate`, or neither.
+  void *(*allocate)(void *user, size_t bytes, size_t alignment);
+  void (*deallocate)(void *user, void *memory);
+  /// Calls `task` on ranges that partition [0, count), and waits for them.
+  void (*parallelFor)(void *user, MgbTask task, void *closure, int64_t count);
+} MgbContext;
+
+/// The tensors of one call. A scalar is a tensor of rank 0, and an `index` is
+/// an int64.
+typedef struct MgbCall {
+  const DLTensor *arguments;
+  size_t numArguments;
+  DLTensor *results;
+  size_t numResults;
+  /// Memory for temporaries, aligned to `MGB_WORKSPACE_ALIGNMENT`. If null, the
+  /// call takes what it needs from the context's allocator.
+  void *workspace;
+  size_t workspaceBytes;
+} MgbCall;
+
+/// A function's entry. When it fails, no tensor has been written.
+typedef MgbCode MgbEntry(const MgbContext *context, const MgbCall *call,
+                         MgbStatus *status);
+
+/// A function's companion. It sets `workspaceBytes` and each result's `device`,
+/// `dtype` and `ndim`, and fills the array that its `shape` points to, which
+/// must have room for the result's rank. It reads the data of scalars only.
+typedef MgbCode MgbCompanion(MgbCall *call, MgbStatus *status);
+
+/// The size of the default thread pool: `MGB_NUM_THREADS` if that is a number
+/// from 1 to 1024, else the number of CPUs that the process may run on.
+MGB_EXPORT int mgbGetNumThreads(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // MGB_RUNTIME_RUNTIME_H
