@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(Mgb VERSION 0.1.0 LANGUAGES C CXX)
+
+option(MGB_BUILD_TESTS "Build mgb's tests" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+include(cmake/Upstream.cmake)
+include(cmake/AddMgb.cmake)
+
+add_subdirectory(include/Mgb)
+add_subdirectory(lib)
+add_subdirectory(mgb-opt)
+
+if(MGB_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,20 @@
+mgb_tablegen(Dialect/Dialect.td Dialect/Dialect.h.inc -gen-dialect-decls)
+mgb_tablegen(Dialect/Dialect.td Dialect/Dialect.cpp.inc -gen-dialect-defs)
+mgb_tablegen(Dialect/Modes.td Dialect/Modes.h.inc -gen-enum-decls)
+mgb_tablegen(Dialect/Modes.td Dialect/Modes.cpp.inc -gen-enum-defs)
+mgb_tablegen(Dialect/Schedule.td Dialect/ScheduleKind.h.inc -gen-enum-decls)
+mgb_tablegen(Dialect/Schedule.td Dialect/ScheduleKind.cpp.inc -gen-enum-defs)
+mgb_tablegen(Dialect/Ops.td Dialect/Attributes.h.inc
+  -gen-attrdef-decls -attrdefs-dialect=mgb)
+mgb_tablegen(Dialect/Ops.td Dialect/Attributes.cpp.inc
+  -gen-attrdef-defs -attrdefs-dialect=mgb)
+mgb_tablegen(Dialect/Operator.td Dialect/Operator.h.inc -gen-op-interface-decls)
+mgb_tablegen(Dialect/Operator.td Dialect/Operator.cpp.inc -gen-op-interface-defs)
+mgb_tablegen(Dialect/Ops.td Dialect/Ops.h.inc -gen-op-decls)
+mgb_tablegen(Dialect/Ops.td Dialect/Ops.cpp.inc -gen-op-defs)
+
+mgb_tablegen(Transforms/Passes.td Transforms/Passes.h.inc
+  -gen-pass-decls -name MgbTransforms)
+
+get_directory_property(generated MGB_GENERATED)
+add_custom_target(MgbGenerated DEPENDS ${generated})

@@ -1,0 +1,29 @@
+//===- Source.h - Reading IR from users -------------------------*- C++ -*-===//
+
+#ifndef MGB_DIALECT_SOURCE_H
+#define MGB_DIALECT_SOURCE_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace mlir::mgb {
+
+/// Reads the file at `path` ("-" is standard input) through `prepareSource`.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> loadSource(StringRef path);
+
+/// Refuses text that is too long or too deeply nested for the recursive parser,
+/// and drops a byte-order mark. Bytecode passes through.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+prepareSource(std::unique_ptr<llvm::MemoryBuffer> buffer);
+
+/// Adds `buffer`, which has passed `prepareSource`, to `sourceMgr` and parses
+/// it. Errors go to the context's handlers, and give null.
+OwningOpRef<ModuleOp> parseSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
+                                  llvm::SourceMgr &sourceMgr,
+                                  MLIRContext *context);
+
+} // namespace mlir::mgb
+
+#endif // MGB_DIALECT_SOURCE_H

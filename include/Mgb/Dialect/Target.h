@@ -1,0 +1,21 @@
+//===- Target.h - The machine that code is made for -------------*- C++ -*-===//
+
+#ifndef MGB_DIALECT_TARGET_H
+#define MGB_DIALECT_TARGET_H
+
+#include "Mgb/Dialect/Attributes.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/Error.h"
+
+namespace mlir::mgb {
+
+/// The target called `name`: "native", "aarch64", or one of LLVM's x86-64
+/// processors, such as "x86-64-v3" or "znver4".
+llvm::Expected<TargetAttr> lookupTarget(MLIRContext *context, StringRef name);
+
+/// The target of `module`. One that has none is given the host.
+TargetAttr getOrSetTarget(ModuleOp module);
+
+} // namespace mlir::mgb
+
+#endif // MGB_DIALECT_TARGET_H

@@ -1,0 +1,32 @@
+//===- Pipelines.h - The way from operators to loops ------------*- C++ -*-===//
+//
+// Each stage includes those that it needs, and they leave alone what has been
+// through them already. So any stage takes any earlier form of a module.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef MGB_PIPELINES_PIPELINES_H
+#define MGB_PIPELINES_PIPELINES_H
+
+#include "mlir/Pass/PassManager.h"
+
+namespace mlir::mgb {
+
+/// Operators in either form become `mgb.fusion`s on tensors.
+void buildFusePipeline(OpPassManager &pm);
+
+/// Fusions move to memrefs. An operator outside a fusion gets one of its own.
+void buildBufferizePipeline(OpPassManager &pm);
+
+/// Fusions on memrefs get schedules.
+void buildSchedulePipeline(OpPassManager &pm);
+
+/// Fusions become scalar affine loops.
+void buildConvertToAffinePipeline(OpPassManager &pm);
+
+/// Fusions become vector code that follows their schedules.
+void buildConvertToVectorPipeline(OpPassManager &pm);
+
+} // namespace mlir::mgb
+
+#endif // MGB_PIPELINES_PIPELINES_H

@@ -1,0 +1,108 @@
+//===- Passes.td - Passes from mgb to mgb ------------------*- tablegen -*-===//
+
+#ifndef MGB_TRANSFORMS_PASSES_TD
+#define MGB_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def SetTargetPass : Pass<"mgb-set-target", "::mlir::ModuleOp"> {
+  let summary = "Name the machine to compile for";
+  let description = [{
+    Sets the module's `mgb.target`. With no name, a target already there stays.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", "",
+           "native, aarch64, or an x86-64 processor such as x86-64-v3">,
+  ];
+  let dependentDialects = ["::mlir::mgb::MgbDialect"];
+}
+
+def CheckLimitsPass : Pass<"mgb-check-limits", "::mlir::func::FuncOp"> {
+  let summary = "Refuse a function of more than a million ops";
+  let options = [
+    Option<"maxOps", "max-ops", "int64_t", "1000000", "The limit">,
+  ];
+}
+
+def InferShapesPass : Pass<"mgb-infer-shapes", "::mlir::func::FuncOp"> {
+  let summary = "Write every extent that is known into the types";
+  let description = [{
+    Run after fixing extents in a function's arguments. An extent that becomes a
+    static 1 then stretches in broadcasts, as it would in NumPy. The function's
+    result types follow, unless it has callers.
+  }];
+  let dependentDialects = ["::mlir::mgb::MgbDialect"];
+}
+
+def ImportBuffersPass : Pass<"mgb-import-buffers", "::mlir::func::FuncOp"> {
+  let summary = "Turn MegEngine's buffer form into operators on tensors";
+  let description = [{
+    A buffer is read through `bufferization.to_tensor`. Its last assigned value
+    is written by `bufferization.materialize_in_destination`, at the end of the
+    block or before the next op of another dialect that touches memory.
+  }];
+  let dependentDialects = [
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::mgb::MgbDialect",
+  ];
+}
+
+def DecomposePass : Pass<"mgb-decompose", "::mlir::func::FuncOp"> {
+  let summary = "Replace composite modes by their definitions";
+  let description = [{
+    Leaves only primitive modes, which are all that targets implement. The op
+    reference lists each definition.
+  }];
+}
+
+def ResolveShapesPass : Pass<"mgb-resolve-shapes", "::mlir::func::FuncOp"> {
+  let summary = "Make run-time checks and computations of extents explicit";
+  let description = [{
+    Each requirement on extents that the types leave open becomes a `cf.assert`,
+    placed as early as it can be, and checked once. `tensor.dim` of an
+    operator's result is rewritten in terms of the operands, so that asking for
+    an extent does not force a value into memory.
+  }];
+  let dependentDialects = ["::mlir::mgb::MgbDialect"];
+}
+
+def FormFusionsPass : Pass<"mgb-form-fusions", "::mlir::func::FuncOp"> {
+  let summary = "Group operators into fusions";
+  let description = [{
+    Puts every operator on tensors into an `mgb.fusion`, in time linear in the
+    graph. Each decision not to fuse is a missed-optimisation remark in the
+    category `mgb-fuse`; show them with `--remarks-filter=mgb-fuse`.
+  }];
+  let options = [
+    Option<"alone", "alone", "bool", "false",
+           "Give each operator a fusion of its own">,
+  ];
+  let dependentDialects = ["::mlir::mgb::MgbDialect"];
+}
+
+def AssignBuffersPass : Pass<"mgb-assign-buffers", "::mlir::ModuleOp"> {
+  let summary = "Turn fusions on tensors into fusions on memrefs";
+  let description = [{
+    Runs One-Shot Bufferize, across function boundaries. A fusion writes
+    straight into the buffer that its result is assigned to, where that is safe.
+    Each returned array is a fresh allocation, temporaries are freed after their
+    last use, and every copy is a fusion. A tensor argument is dense unless it
+    has a `bufferization.buffer_layout`.
+  }];
+  let dependentDialects = [
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::mgb::MgbDialect",
+  ];
+}
+
+def ChooseSchedulesPass : Pass<"mgb-choose-schedules", "::mlir::ModuleOp"> {
+  let summary = "Decide how each fusion on memrefs runs on the target";
+  let description = [{
+    Gives each fusion that has none a list of `#mgb.schedule`: which dimensions
+    merge, which loop holds the vectors, how work is shared among threads, and
+    what is kept between the sweeps of a row.
+  }];
+  let dependentDialects = ["::mlir::mgb::MgbDialect"];
+}
+
+#endif // MGB_TRANSFORMS_PASSES_TD

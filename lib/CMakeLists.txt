@@ -1,0 +1,3 @@
+# Each folder uses only those above it.
+add_subdirectory(Dialect)
+add_subdirectory(Pipelines)

@@ -1,0 +1,14 @@
+mgb_add_library(MgbDialect
+  Dialect.cpp
+  Folders.cpp
+  FusionOp.cpp
+  Indexing.cpp
+  Operator.cpp
+  Ops.cpp
+  Polynomial.cpp
+  Schedule.cpp
+  Source.cpp
+  SymbolicShapes.cpp
+  Target.cpp
+  Types.cpp
+  Verifiers.cpp)

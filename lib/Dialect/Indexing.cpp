@@ -1,0 +1,344 @@
+//===- Indexing.cpp - Each operator's shape and indexing ------------------===//
+
+#include "Mgb/Dialect/Ops.h"
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+using Requirements = SmallVectorImpl<Requirement>;
+using Index = ArrayRef<AffineExpr>;
+
+/// The index into `operand` when it is broadcast to an array indexed by
+/// `index`.
+static AffineExprs getBroadcastIndex(Value operand, Index index,
+                                     SymbolicShapes &shapes) {
+  ArrayRef<int64_t> shape = getShape(operand);
+  AffineExprs result(index.take_back(shape.size()));
+  for (auto [coordinate, extent] : llvm::zip_equal(result, shape)) {
+    if (extent == 1)
+      coordinate = shapes.getConstant(0);
+  }
+  return result;
+}
+
+static void requireBroadcast(Value operand, ArrayRef<AffineExpr> extents,
+                             SymbolicShapes &shapes,
+                             Requirements &requirements) {
+  ArrayRef<int64_t> shape = getShape(operand);
+  for (auto [axis, extent] : llvm::enumerate(shapes.getExtents(operand))) {
+    unsigned resultAxis = extents.size() - shape.size() + axis;
+    if (shape[axis] != 1 && extent != extents[resultAxis])
+      requirements.push_back({"equal extents", resultAxis, extents[resultAxis],
+                              Requirement::Equal, extent});
+  }
+}
+
+static void requireSizes(ArrayRef<AffineExpr> sizes, SymbolicShapes &shapes,
+                         Requirements &requirements) {
+  for (auto [axis, size] : llvm::enumerate(sizes))
+    requirements.push_back({"a size that is not negative", axis,
+                            shapes.getConstant(0), Requirement::AtMost, size});
+}
+
+/// Of two extents that must be equal, the more informative.
+static AffineExpr preferConstant(AffineExpr first, AffineExpr second) {
+  return !getConstant(first) && getConstant(second) ? second : first;
+}
+
+//===----------------------------------------------------------------------===//
+// Elemwise and TypeCvt
+//===----------------------------------------------------------------------===//
+
+AffineExprs ElemwiseOp::getResultExtents(SymbolicShapes &shapes) {
+  size_t rank = 0;
+  for (Value input : getInputs())
+    rank = std::max(rank, getShape(input).size());
+
+  AffineExprs extents(rank);
+  for (Value input : getInputs()) {
+    ArrayRef<int64_t> shape = getShape(input);
+    for (auto [axis, extent] : llvm::enumerate(shapes.getExtents(input))) {
+      AffineExpr &common = extents[rank - shape.size() + axis];
+      if (shape[axis] != 1)
+        common = common ? preferConstant(common, extent) : extent;
+    }
+  }
+  llvm::replace(extents, AffineExpr(), shapes.getConstant(1));
+  return extents;
+}
+
+void ElemwiseOp::addRequirements(SymbolicShapes &shapes,
+                                 Requirements &requirements) {
+  AffineExprs extents = getResultExtents(shapes);
+  for (Value input : getInputs())
+    requireBroadcast(input, extents, shapes, requirements);
+}
+
+AffineExprs ElemwiseOp::getOperandIndex(unsigned operand, Index index,
+                                        SymbolicShapes &shapes) {
+  return getBroadcastIndex(getOperand(operand), index, shapes);
+}
+
+AffineExprs TypeCvtOp::getResultExtents(SymbolicShapes &shapes) {
+  return shapes.getExtents(getInput());
+}
+
+AffineExprs TypeCvtOp::getOperandIndex(unsigned, Index index,
+                                       SymbolicShapes &) {
+  return AffineExprs(index);
+}
+
+//===----------------------------------------------------------------------===//
+// Reduce
+//===----------------------------------------------------------------------===//
+
+SmallVector<unsigned> ReduceOp::getLoopAxes() {
+  SmallVector<unsigned> axes;
+  for (int64_t axis : getAxes()) {
+    if (getShape(getInput())[axis] != 1)
+      axes.push_back(axis);
+  }
+  return axes;
+}
+
+AffineExprs ReduceOp::getResultExtents(SymbolicShapes &shapes) {
+  AffineExprs extents;
+  for (auto [axis, extent] : llvm::enumerate(shapes.getExtents(getInput()))) {
+    if (!llvm::is_contained(getAxes(), axis))
+      extents.push_back(extent);
+    else if (getKeepdim())
+      extents.push_back(shapes.getConstant(1));
+  }
+  return extents;
+}
+
+void ReduceOp::addRequirements(SymbolicShapes &shapes,
+                               Requirements &requirements) {
+  if (!picksElement())
+    return;
+  for (int64_t axis : getAxes())
+    requirements.push_back({"at least one element", axis, shapes.getConstant(1),
+                            Requirement::AtMost,
+                            shapes.getExtent(getInput(), axis)});
+}
+
+/// `index` ends with one coordinate for each of `getLoopAxes`.
+AffineExprs ReduceOp::getOperandIndex(unsigned, Index index,
+                                      SymbolicShapes &shapes) {
+  const AffineExpr *kept = index.begin();
+  const AffineExpr *reduced = kept + getShape(getResult()).size();
+  AffineExprs result;
+  for (auto [axis, extent] : llvm::enumerate(getShape(getInput()))) {
+    if (!llvm::is_contained(getAxes(), axis)) {
+      result.push_back(*kept++);
+      continue;
+    }
+    result.push_back(extent == 1 ? shapes.getConstant(0) : *reduced++);
+    if (getKeepdim())
+      ++kept;
+  }
+  return result;
+}
+
+//===----------------------------------------------------------------------===//
+// Dimshuffle
+//===----------------------------------------------------------------------===//
+
+SmallVector<int32_t> DimshuffleOp::getSourceAxes() {
+  return llvm::map_to_vector(
+      getPattern().getAsValueRange<IntegerAttr>(),
+      [](const APInt &axis) -> int32_t { return axis.getSExtValue(); });
+}
+
+AffineExprs DimshuffleOp::getResultExtents(SymbolicShapes &shapes) {
+  return llvm::map_to_vector<4>(getSourceAxes(), [&](int32_t axis) {
+    return axis == kNewAxis ? shapes.getConstant(1)
+                            : shapes.getExtent(getInput(), axis);
+  });
+}
+
+void DimshuffleOp::addRequirements(SymbolicShapes &shapes,
+                                   Requirements &requirements) {
+  SmallVector<int32_t> kept = getSourceAxes();
+  for (auto [axis, extent] : llvm::enumerate(shapes.getExtents(getInput()))) {
+    if (!llvm::is_contained(kept, axis))
+      requirements.push_back({"extent 1, to leave it out,", axis, extent,
+                              Requirement::Equal, shapes.getConstant(1)});
+  }
+}
+
+AffineExprs DimshuffleOp::getOperandIndex(unsigned, Index index,
+                                          SymbolicShapes &shapes) {
+  AffineExprs result(getShape(getInput()).size(), shapes.getConstant(0));
+  for (auto [coordinate, axis] : llvm::zip_equal(index, getSourceAxes())) {
+    if (axis != kNewAxis)
+      result[axis] = coordinate;
+  }
+  return result;
+}
+
+//===----------------------------------------------------------------------===//
+// Broadcast and Reshape
+//===----------------------------------------------------------------------===//
+
+AffineExprs BroadcastOp::getResultExtents(SymbolicShapes &shapes) {
+  return shapes.getIndices(getStaticSizes(), getSizes());
+}
+
+void BroadcastOp::addRequirements(SymbolicShapes &shapes,
+                                  Requirements &requirements) {
+  AffineExprs extents = getResultExtents(shapes);
+  requireSizes(extents, shapes, requirements);
+  requireBroadcast(getInput(), extents, shapes, requirements);
+}
+
+AffineExprs BroadcastOp::getOperandIndex(unsigned, Index index,
+                                         SymbolicShapes &shapes) {
+  return getBroadcastIndex(getInput(), index, shapes);
+}
+
+AffineExprs ReshapeOp::getResultExtents(SymbolicShapes &shapes) {
+  return shapes.getIndices(getStaticSizes(), getSizes());
+}
+
+void ReshapeOp::addRequirements(SymbolicShapes &shapes,
+                                Requirements &requirements) {
+  AffineExprs extents = getResultExtents(shapes);
+  requireSizes(extents, shapes, requirements);
+  requirements.push_back({"as many elements in its operand as in its result",
+                          std::nullopt,
+                          multiply(shapes.getExtents(getInput()), getContext()),
+                          Requirement::Equal, multiply(extents, getContext())});
+}
+
+/// Treats each run of axes with equal products on both sides on its own, so
+/// that axes which the reshape leaves alone keep their plain coordinates.
+AffineExprs ReshapeOp::getOperandIndex(unsigned, Index index,
+                                       SymbolicShapes &shapes) {
+  auto getCanonicalExtents = [&](Value array) {
+    return llvm::map_to_vector<4>(shapes.getExtents(array), [&](AffineExpr e) {
+      return shapes.canonicalize(e);
+    });
+  };
+  AffineExprs sourceExtents = getCanonicalExtents(getInput());
+  AffineExprs resultExtents = getCanonicalExtents(getResult());
+  Index from = sourceExtents;
+  Index to = resultExtents;
+
+  auto findRun = [&]() -> std::pair<size_t, size_t> {
+    for (size_t fromSize = 1; fromSize < from.size(); ++fromSize) {
+      AffineExpr count = multiply(from.take_front(fromSize), getContext());
+      for (size_t toSize = 1; toSize < to.size(); ++toSize) {
+        if (count == multiply(to.take_front(toSize), getContext()))
+          return {fromSize, toSize};
+      }
+    }
+    return {from.size(), to.size()};
+  };
+
+  AffineExprs result;
+  while (!from.empty()) {
+    auto [fromSize, toSize] = findRun();
+    AffineExpr position = linearizeIndex(index.take_front(toSize),
+                                         to.take_front(toSize), getContext());
+    result.append(delinearizeIndex(position, from.take_front(fromSize)));
+    from = from.drop_front(fromSize);
+    to = to.drop_front(toSize);
+    index = index.drop_front(toSize);
+  }
+  return result;
+}
+
+//===----------------------------------------------------------------------===//
+// Subtensor
+//===----------------------------------------------------------------------===//
+
+AffineExprs SubtensorOp::getResultExtents(SymbolicShapes &shapes) {
+  return shapes.getIndices(getStaticSizes(), getSizes());
+}
+
+void SubtensorOp::addRequirements(SymbolicShapes &shapes,
+                                  Requirements &requirements) {
+  AffineExprs sizes = getResultExtents(shapes);
+  requireSizes(sizes, shapes, requirements);
+
+  AffineExpr zero = shapes.getConstant(0);
+  auto requireInside = [&](Index corner) {
+    AffineExprs index = getOperandIndex(0, corner, shapes);
+    for (auto [axis, coordinate] : llvm::enumerate(index)) {
+      AffineExpr last = normalize(shapes.getExtent(getInput(), axis) - 1);
+      requirements.push_back({"indices that are not negative", axis, zero,
+                              Requirement::AtMost, coordinate, sizes[axis]});
+      requirements.push_back({"indices up to the operand's last", axis,
+                              coordinate, Requirement::AtMost, last,
+                              sizes[axis]});
+    }
+  };
+  requireInside(AffineExprs(sizes.size(), zero));
+  requireInside(
+      llvm::map_to_vector(sizes, [](AffineExpr size) { return size - 1; }));
+}
+
+AffineExprs SubtensorOp::getOperandIndex(unsigned, Index index,
+                                         SymbolicShapes &shapes) {
+  AffineExprs result = shapes.getIndices(getStaticOffsets(), getOffsets());
+  AffineExprs steps = shapes.getIndices(getStaticStrides(), getStrides());
+  for (auto [offset, coordinate, step] : llvm::zip_equal(result, index, steps))
+    offset = normalize(offset + coordinate * step);
+  return result;
+}
+
+//===----------------------------------------------------------------------===//
+// Concat
+//===----------------------------------------------------------------------===//
+
+/// Where `operand` starts along the joined axis.
+static AffineExpr getStart(ConcatOp op, unsigned operand,
+                           SymbolicShapes &shapes) {
+  Polynomial start;
+  for (Value input : op.getInputs().take_front(operand))
+    start = start + Polynomial(shapes.getExtent(input, op.getAxis()));
+  return start.toExpr(op.getContext());
+}
+
+AffineExprs ConcatOp::getResultExtents(SymbolicShapes &shapes) {
+  AffineExprs extents = shapes.getExtents(getInputs().front());
+  for (Value input : getInputs().drop_front()) {
+    for (auto [axis, extent] : llvm::enumerate(shapes.getExtents(input)))
+      extents[axis] = preferConstant(extents[axis], extent);
+  }
+  extents[getAxis()] = getStart(*this, getNumOperands(), shapes);
+  return extents;
+}
+
+void ConcatOp::addRequirements(SymbolicShapes &shapes,
+                               Requirements &requirements) {
+  AffineExprs extents = getResultExtents(shapes);
+  for (Value input : getInputs()) {
+    for (auto [axis, extent] : llvm::enumerate(shapes.getExtents(input))) {
+      if (axis != getAxis() && extent != extents[axis])
+        requirements.push_back(
+            {"equal extents", axis, extents[axis], Requirement::Equal, extent});
+    }
+  }
+}
+
+AffineExprs ConcatOp::getOperandIndex(unsigned operand, Index index,
+                                      SymbolicShapes &shapes) {
+  AffineExprs result(index);
+  result[getAxis()] =
+      normalize(index[getAxis()] - getStart(*this, operand, shapes));
+  return result;
+}
+
+AffineExprs ConcatOp::getOperandGuards(unsigned operand, Index index,
+                                       SymbolicShapes &shapes) {
+  AffineExpr coordinate = getOperandIndex(operand, index, shapes)[getAxis()];
+  AffineExpr extent = shapes.getExtent(getOperand(operand), getAxis());
+  AffineExprs guards;
+  if (operand > 0)
+    guards.push_back(coordinate);
+  if (operand + 1 < getNumOperands())
+    guards.push_back(normalize(extent - 1 - coordinate));
+  return guards;
+}

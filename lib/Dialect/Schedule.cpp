@@ -1,0 +1,59 @@
+//===- Schedule.cpp - How a fusion becomes loops --------------------------===//
+
+#include "Mgb/Dialect/Attributes.h"
+
+#include "mlir/IR/BuiltinTypes.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+#include "Mgb/Dialect/ScheduleKind.cpp.inc"
+
+static bool isListOfNumbers(Attribute attribute) {
+  auto list = dyn_cast<ArrayAttr>(attribute);
+  return list && llvm::all_of(list, [](Attribute element) {
+           auto number = dyn_cast<IntegerAttr>(element);
+           return number && number.getType().isSignlessInteger(64) &&
+                  llvm::isUInt<31>(number.getInt());
+         });
+}
+
+LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                   ScheduleKind, ArrayAttr loops,
+                                   unsigned lanes, unsigned unroll,
+                                   std::optional<int64_t> taskSize, int64_t,
+                                   ArrayAttr staged, bool,
+                                   std::optional<int64_t> maxRow) {
+  constexpr uint64_t kMaxWidth = 512;
+  for (Attribute loop : loops) {
+    if (!isListOfNumbers(loop) || cast<ArrayAttr>(loop).empty())
+      return emitError() << "requires each loop to list dimensions, but has "
+                         << loop;
+  }
+  uint64_t width = uint64_t{lanes} * unroll;
+  if (!llvm::isPowerOf2_64(width) || width > kMaxWidth)
+    return emitError()
+           << "requires lanes times unroll to be a power of 2 up to "
+           << kMaxWidth << ", but it is " << width;
+  for (std::optional<int64_t> size : {taskSize, maxRow}) {
+    if (size && (*size <= 0 || !llvm::isUInt<31>(*size)))
+      return emitError() << "requires task_size and max_row to be positive and "
+                            "below 2^31, but has "
+                         << *size;
+  }
+  if (staged && !isListOfNumbers(staged))
+    return emitError() << "requires staged to list positions, but has "
+                       << staged;
+  return success();
+}
+
+SmallVector<SmallVector<unsigned>> ScheduleAttr::getLoopDims() const {
+  SmallVector<SmallVector<unsigned>> loops;
+  for (auto loop : getLoops().getAsRange<ArrayAttr>()) {
+    SmallVector<unsigned> &dims = loops.emplace_back();
+    for (auto dim : loop.getAsRange<IntegerAttr>())
+      dims.push_back(dim.getInt());
+  }
+  return loops;
+}

@@ -1,0 +1,230 @@
+//===- SymbolicShapes.cpp - Extents as expressions ------------------------===//
+
+#include "Mgb/Dialect/SymbolicShapes.h"
+
+#include "Mgb/Dialect/Operator.h"
+#include "Mgb/Dialect/Types.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+std::optional<bool> Requirement::evaluate() const {
+  if (lhs == rhs || (unlessZero && unlessZero == 0))
+    return true;
+  std::optional<int64_t> left = mgb::getConstant(lhs);
+  std::optional<int64_t> right = mgb::getConstant(rhs);
+  if (!left || !right) {
+    left = (Polynomial(lhs) - Polynomial(rhs)).getConstant();
+    right = 0;
+  }
+  if (!left)
+    return std::nullopt;
+  if (relation == Equal ? *left == *right : *left <= *right)
+    return true;
+  if (unlessZero && !mgb::getConstant(unlessZero))
+    return std::nullopt;
+  return false;
+}
+
+std::string Requirement::describe() const {
+  std::string text = ("requires " + description).str();
+  return axis ? text + " on axis " + std::to_string(*axis) : text;
+}
+
+/// Whether `expr` is worth following. The bound keeps long chains of index
+/// arithmetic, or of concats, from growing without limit.
+static bool isSmall(AffineExpr expr) {
+  constexpr unsigned kMaxNodes = 256;
+  unsigned nodes = 0;
+  return !expr.walk([&](AffineExpr) {
+                return ++nodes > kMaxNodes ? WalkResult::interrupt()
+                                           : WalkResult::advance();
+              })
+              .wasInterrupted();
+}
+
+void SymbolicShapes::visit(Operation *op) {
+  if (auto shaped = dyn_cast<Operator>(op)) {
+    AffineExprs extents = shaped.getResultExtents(*this);
+    Value result = shaped.getResult();
+    for (auto [axis, extent] : llvm::enumerate(getShape(result))) {
+      if (ShapedType::isStatic(extent))
+        extents[axis] = getConstant(extent);
+    }
+    known[result] = std::move(extents);
+  } else if (op->getNumResults() == 1 && op->getResult(0).getType().isIndex()) {
+    AffineExpr index = deriveIndex(op);
+    if (index && isSmall(index))
+      known[op->getResult(0)] = {normalize(index)};
+  }
+}
+
+AffineExpr SymbolicShapes::deriveIndex(Operation *op) {
+  if (std::optional<int64_t> constant = getConstantIntValue(op->getResult(0)))
+    return getConstant(*constant);
+  auto operand = [&](unsigned number) {
+    return getIndex(op->getOperand(number));
+  };
+  return TypeSwitch<Operation *, AffineExpr>(op)
+      .Case([&](arith::AddIOp) { return operand(0) + operand(1); })
+      .Case([&](arith::SubIOp) { return operand(0) - operand(1); })
+      .Case([&](arith::MulIOp) { return operand(0) * operand(1); })
+      .Case([&](affine::AffineApplyOp apply) {
+        auto values = llvm::map_to_vector(
+            apply.getOperands(), [&](Value value) { return getIndex(value); });
+        unsigned numDims = apply.getMap().getNumDims();
+        return apply.getMap().getResult(0).replaceDimsAndSymbols(
+            ArrayRef(values).take_front(numDims),
+            ArrayRef(values).drop_front(numDims));
+      })
+      .Case([&](ShapedDimOpInterface dim) -> AffineExpr {
+        std::optional<int64_t> axis = getConstantIntValue(dim.getDimension());
+        auto type = cast<ShapedType>(dim.getShapedValue().getType());
+        if (!axis || !type.hasRank() || *axis < 0 || *axis >= type.getRank())
+          return {};
+        return getExtent(dim.getShapedValue(), *axis);
+      })
+      .Default(AffineExpr());
+}
+
+AffineExpr SymbolicShapes::addSymbol(Symbol symbol) {
+  symbols.push_back(symbol);
+  return getAffineSymbolExpr(symbols.size() - 1, context);
+}
+
+AffineExprs SymbolicShapes::getExtents(Value array) {
+  auto [entry, isNew] = known.try_emplace(array);
+  if (isNew) {
+    for (auto [axis, extent] : llvm::enumerate(getShape(array)))
+      entry->second.push_back(ShapedType::isStatic(extent)
+                                  ? getConstant(extent)
+                                  : addSymbol({array, axis}));
+  }
+  return entry->second;
+}
+
+AffineExpr SymbolicShapes::getIndex(Value index) {
+  auto [entry, isNew] = known.try_emplace(index);
+  if (isNew)
+    entry->second.push_back(addSymbol({index, std::nullopt}));
+  return entry->second.front();
+}
+
+AffineExprs SymbolicShapes::getIndices(ArrayRef<int64_t> statics,
+                                       ValueRange dynamics) {
+  auto dynamic = dynamics.begin();
+  return llvm::map_to_vector<4>(statics, [&](int64_t value) {
+    return ShapedType::isStatic(value) ? getConstant(value)
+                                       : getIndex(*dynamic++);
+  });
+}
+
+void SymbolicShapes::assumeEqual(AffineExpr lhs, AffineExpr rhs) {
+  if (lhs == rhs)
+    return;
+  lhs = canonicalize(lhs);
+  rhs = canonicalize(rhs);
+  // Prefer to bind the later symbol, so that the earlier one names both.
+  auto left = dyn_cast<AffineSymbolExpr>(lhs);
+  auto right = dyn_cast<AffineSymbolExpr>(rhs);
+  if (right && (!left || left.getPosition() < right.getPosition()))
+    std::swap(lhs, rhs);
+  auto symbol = dyn_cast<AffineSymbolExpr>(lhs);
+  if (symbol && isSmall(rhs) && !rhs.isFunctionOfSymbol(symbol.getPosition()))
+    bindings[symbol] = rhs;
+}
+
+void SymbolicShapes::assume(ArrayRef<Requirement> requirements) {
+  for (const Requirement &requirement : requirements) {
+    if (requirement.relation == Requirement::Equal && !requirement.unlessZero)
+      assumeEqual(requirement.lhs, requirement.rhs);
+  }
+}
+
+AffineExpr SymbolicShapes::substituteBindings(AffineExpr expr) {
+  if (auto binary = dyn_cast<AffineBinaryOpExpr>(expr))
+    return getAffineBinaryOpExpr(expr.getKind(),
+                                 substituteBindings(binary.getLHS()),
+                                 substituteBindings(binary.getRHS()));
+  // Union-find with path compression.
+  SmallVector<AffineExpr> path;
+  while (AffineExpr bound = bindings.lookup(expr))
+    path.push_back(std::exchange(expr, bound));
+  if (isa<AffineBinaryOpExpr>(expr))
+    expr = canonicalize(expr);
+  for (AffineExpr symbol : path)
+    bindings[symbol] = expr;
+  return expr;
+}
+
+AffineExpr SymbolicShapes::canonicalize(AffineExpr expr) {
+  return normalize(substituteBindings(expr));
+}
+
+OpFoldResult SymbolicShapes::materialize(OpBuilder &builder, Location loc,
+                                         AffineExpr expr) {
+  if (std::optional<int64_t> constant = mgb::getConstant(expr))
+    return builder.getIndexAttr(*constant);
+
+  DenseMap<AffineExpr, AffineExpr> renumbered;
+  SmallVector<Value> operands;
+  expr.walk([&](AffineExpr part) {
+    auto used = dyn_cast<AffineSymbolExpr>(part);
+    if (!used || renumbered.contains(used))
+      return;
+    renumbered[used] = getAffineSymbolExpr(operands.size(), context);
+    auto [value, axis] = symbols[used.getPosition()];
+    if (axis && isa<MemRefType>(value.getType()))
+      value = memref::DimOp::create(builder, loc, value, *axis);
+    else if (axis)
+      value = tensor::DimOp::create(builder, loc, value, *axis);
+    operands.push_back(value);
+  });
+  if (isa<AffineSymbolExpr>(expr))
+    return operands.front();
+  auto map = AffineMap::get(0, operands.size(), expr.replace(renumbered));
+  return affine::AffineApplyOp::create(builder, loc, map, operands).getResult();
+}
+
+/// "argument 1", seen through the ops that turn a buffer into a tensor.
+static std::string describeValue(Value value) {
+  Operation *source = value.getDefiningOp();
+  if (source && source->getNumOperands() == 1 &&
+      getValueType(source->getOperand(0).getType()) == value.getType() &&
+      isa<MemRefType>(source->getOperand(0).getType()))
+    return describeValue(source->getOperand(0));
+  if (source)
+    return llvm::formatv("the result of '{0}'", source->getName());
+  auto argument = cast<BlockArgument>(value);
+  bool isParameter =
+      argument.getOwner()->isEntryBlock() &&
+      isa<FunctionOpInterface>(argument.getOwner()->getParentOp());
+  return llvm::formatv("{0}argument {1}", isParameter ? "" : "block ",
+                       argument.getArgNumber());
+}
+
+std::string SymbolicShapes::describe(AffineExpr expr) const {
+  if (std::optional<int64_t> constant = mgb::getConstant(expr))
+    return std::to_string(*constant);
+  llvm::SetVector<unsigned> used;
+  expr.walk([&](AffineExpr part) {
+    if (auto symbol = dyn_cast<AffineSymbolExpr>(part))
+      used.insert(symbol.getPosition());
+  });
+  auto names = llvm::map_to_vector(used, [&](unsigned position) {
+    auto [value, axis] = symbols[position];
+    return (axis ? "axis " + std::to_string(*axis) + " of " : "") +
+           describeValue(value);
+  });
+  if (isa<AffineSymbolExpr>(expr))
+    return names.front();
+  return "a number derived from " + llvm::join(names, " and ");
+}

@@ -1,0 +1,83 @@
+//===- Target.cpp - The machine that code is made for ---------------------===//
+
+#include "Mgb/Dialect/Target.h"
+
+#include "Mgb/Dialect/Dialect.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/X86TargetParser.h"
+
+#include <unistd.h>
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+/// The smallest second-level cache on the machines that we target.
+static constexpr unsigned kDefaultCacheBytes = 256 << 10;
+
+LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                 StringRef, StringRef, StringRef,
+                                 unsigned vectorBits, unsigned) {
+  if (!llvm::is_contained({128U, 256U, 512U}, vectorBits))
+    return emitError() << "requires vector_bits of 128, 256 or 512, but has "
+                       << vectorBits;
+  return success();
+}
+
+bool TargetAttr::hasFeature(StringRef name) const {
+  return llvm::any_of(llvm::split(getFeatures(), ','), [&](StringRef feature) {
+    return feature.consume_front("+") && feature == name;
+  });
+}
+
+static TargetAttr makeTarget(MLIRContext *context, StringRef triple,
+                             StringRef cpu, SmallVector<std::string> features,
+                             unsigned cacheBytes = kDefaultCacheBytes) {
+  context->loadDialect<MgbDialect>();
+  llvm::sort(features);
+  unsigned vectorBits = llvm::is_contained(features, "+avx512vl") ? 512
+                        : llvm::is_contained(features, "+avx2")   ? 256
+                                                                  : 128;
+  return TargetAttr::get(context, triple, cpu, llvm::join(features, ","),
+                         vectorBits, cacheBytes);
+}
+
+static TargetAttr getHostTarget(MLIRContext *context) {
+  // Each query traps to the hypervisor in a virtual machine, so ask once.
+  static const std::string cpu = llvm::sys::getHostCPUName().str();
+  static const long cacheBytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  static const SmallVector<std::string> features =
+      llvm::map_to_vector(llvm::sys::getHostCPUFeatures(), [](auto &feature) {
+        return ((feature.getValue() ? "+" : "-") + feature.getKey()).str();
+      });
+  return makeTarget(context, llvm::sys::getProcessTriple(), cpu, features,
+                    std::max<long>(cacheBytes, kDefaultCacheBytes));
+}
+
+llvm::Expected<TargetAttr> mgb::lookupTarget(MLIRContext *context,
+                                             StringRef name) {
+  if (name == "native")
+    return getHostTarget(context);
+  if (name == "aarch64")
+    return makeTarget(context, "aarch64-unknown-linux-gnu", "generic",
+                      {"+neon"});
+  if (llvm::X86::parseArchX86(name, /*Only64Bit=*/true) == llvm::X86::CK_None)
+    return llvm::createStringError(
+        "unknown target '" + name +
+        "': expected native, aarch64, or an x86-64 processor such as "
+        "x86-64-v3 or znver4");
+
+  SmallVector<StringRef> features;
+  llvm::X86::getFeaturesForCPU(name, features, /*NeedPlus=*/true);
+  return makeTarget(context, "x86_64-unknown-linux-gnu", name,
+                    llvm::to_vector_of<std::string>(features));
+}
+
+TargetAttr mgb::getOrSetTarget(ModuleOp module) {
+  auto target = module->getAttrOfType<TargetAttr>(TargetAttr::kAttrName);
+  if (!target) {
+    target = getHostTarget(module.getContext());
+    module->setAttr(TargetAttr::kAttrName, target);
+  }
+  return target;
+}

@@ -1,0 +1,271 @@
+//===- Verifiers.cpp - Each operator's rules on types and attributes ------===//
+//
+// These run first, and make it safe to ask for the op's extents. Rules on
+// extents are requirements (Indexing.cpp), which `verifyOperator` checks.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Mgb/Dialect/Ops.h"
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+static LogicalResult verifyElementType(Operation *op, Value value,
+                                       Type required, const Twine &name) {
+  Type found = getElementTypeOrSelf(value);
+  if (found == required)
+    return success();
+  return op->emitOpError("requires ") << name << " to have element type "
+                                      << required << ", but it has " << found;
+}
+
+static LogicalResult verifyElementTypeKept(Operation *op) {
+  return verifyElementType(op, op->getResult(0),
+                           getElementTypeOrSelf(op->getOperand(0)),
+                           "the result");
+}
+
+/// Checks that `source` broadcasts with (or, if `oneWay`, to) `target`.
+static LogicalResult verifyBroadcast(Operation *op, ArrayRef<int64_t> source,
+                                     ArrayRef<int64_t> target, bool oneWay) {
+  auto emitError = [&] {
+    return op->emitOpError("cannot broadcast ")
+           << formatShape(source) << (oneWay ? " to " : " with ")
+           << formatShape(target) << ": ";
+  };
+  if (oneWay && source.size() > target.size())
+    return emitError() << "the rank would drop";
+  size_t axis = std::max(source.size(), target.size());
+  for (auto [from, to] :
+       llvm::zip(llvm::reverse(source), llvm::reverse(target))) {
+    --axis;
+    if (ShapedType::isStatic(from) && ShapedType::isStatic(to) && from != to &&
+        from != 1 && (oneWay || to != 1))
+      return emitError() << "axis " << axis << " has extents " << from
+                         << " and " << to;
+  }
+  return success();
+}
+
+static LogicalResult verifyMixedList(Operation *op, StringRef name,
+                                     ArrayRef<int64_t> statics,
+                                     ValueRange dynamics) {
+  size_t required = llvm::count_if(statics, ShapedType::isDynamic);
+  if (required == dynamics.size())
+    return success();
+  return op->emitOpError("requires ")
+         << required << " dynamic " << name << ", but has " << dynamics.size();
+}
+
+LogicalResult SconstOp::verify() {
+  if (!isa<IntegerAttr, FloatAttr>(getValue()))
+    return emitOpError("requires a number, but has ") << getValue();
+  return success();
+}
+
+LogicalResult ElemwiseOp::verify() {
+  const ModeInfo &info = getModeInfo();
+  StringRef name = stringifyMode(getMode());
+  if (getNumOperands() != info.arity)
+    return emitOpError("mode '")
+           << name << "' takes " << info.arity << " operand"
+           << (info.arity == 1 ? "" : "s") << ", but has " << getNumOperands();
+
+  Type type = getOperandElementType();
+  if (!info.allows(type))
+    return emitOpError("mode '") << name << "' takes " << info.typesDescription
+                                 << " elements, but has " << type;
+
+  Type boolType = IntegerType::get(getContext(), 1);
+  for (auto [number, input] : llvm::enumerate(getInputs())) {
+    bool isCondition = getMode() == Mode::SELECT && number == 0;
+    if (failed(verifyElementType(*this, input, isCondition ? boolType : type,
+                                 "operand " + Twine(number))))
+      return failure();
+    for (Value earlier : getInputs().take_front(number)) {
+      if (failed(verifyBroadcast(*this, getShape(earlier), getShape(input),
+                                 /*oneWay=*/false)))
+        return failure();
+    }
+  }
+
+  if (info.isPredicate && getElementTypeOrSelf(getType()) == boolType)
+    return success();
+  return verifyElementType(*this, getResult(), type, "the result");
+}
+
+/// The type with MegEngine's number `dtype`, or null.
+static Type getNumberedType(uint32_t dtype, Builder builder) {
+  switch (dtype) {
+  case 0:
+    return builder.getF32Type();
+  case 1:
+    return builder.getIntegerType(8, /*isSigned=*/false);
+  case 2:
+    return builder.getI8Type();
+  case 3:
+    return builder.getI16Type();
+  case 4:
+    return builder.getI32Type();
+  case 9:
+    return builder.getF16Type();
+  case 11:
+    return builder.getBF16Type();
+  case 12:
+    return builder.getI1Type();
+  case 13:
+    return builder.getIntegerType(16, /*isSigned=*/false);
+  default:
+    return {};
+  }
+}
+
+Type TypeCvtOp::getSourceElementType() {
+  Type type = getIdtype().value_or(getElementTypeOrSelf(getInput()));
+  if (type.isSignedInteger() || type.isInteger(1))
+    return IntegerType::get(getContext(), type.getIntOrFloatBitWidth());
+  return type;
+}
+
+Type TypeCvtOp::getResultElementType() {
+  if (std::optional<uint32_t> dtype = getDtype())
+    return getNumberedType(*dtype, Builder(getContext()));
+  return getElementTypeOrSelf(getType());
+}
+
+LogicalResult TypeCvtOp::verify() {
+  auto verifyStated = [&](StringRef attribute, Type stated,
+                          Value array) -> LogicalResult {
+    Type stored = getElementTypeOrSelf(array);
+    if (stated == stored || (stored.isSignlessInteger() &&
+                             stated.isInteger(stored.getIntOrFloatBitWidth())))
+      return success();
+    return emitOpError() << attribute << " says " << stated
+                         << ", but the elements are " << stored;
+  };
+  if (!getResultElementType())
+    return emitOpError("has unknown dtype ") << getDtypeAttr().getInt();
+  return success(
+      succeeded(verifyStated("idtype", getSourceElementType(), getInput())) &&
+      succeeded(verifyStated("dtype", getResultElementType(), getResult())));
+}
+
+static LogicalResult verifyAxis(Operation *op, int64_t axis, Value array) {
+  int64_t rank = static_cast<int64_t>(getShape(array).size());
+  if (axis >= 0 && axis < rank)
+    return success();
+  return op->emitOpError("names axis ")
+         << axis << ", but its operand has rank " << rank;
+}
+
+LogicalResult ReduceOp::verify() {
+  for (auto [position, axis] : llvm::enumerate(getAxes())) {
+    if (failed(verifyAxis(*this, axis, getInput())))
+      return failure();
+    if (position > 0 && getAxes()[position - 1] >= axis)
+      return emitOpError("requires ascending axes, but has ")
+             << axis << " after " << getAxes()[position - 1];
+  }
+
+  Type type = getElementTypeOrSelf(getInput());
+  bool needsFloats = getMode() == ReduceMode::MEAN;
+  if (needsFloats ? !isa<FloatType>(type)
+                  : type.isInteger(1) && !picksElement())
+    return emitOpError("mode '") << stringifyReduceMode(getMode()) << "' takes "
+                                 << (needsFloats ? "float" : "float or integer")
+                                 << " elements, but has " << type;
+  return verifyElementType(*this, getResult(),
+                           givesPosition() ? IntegerType::get(getContext(), 64)
+                                           : type,
+                           "the result");
+}
+
+LogicalResult DimshuffleOp::verify() {
+  llvm::SmallDenseSet<int32_t> seen;
+  for (int32_t axis : getSourceAxes()) {
+    if (axis == kNewAxis)
+      continue;
+    if (failed(verifyAxis(*this, axis, getInput())))
+      return failure();
+    if (!seen.insert(axis).second)
+      return emitOpError("names axis ") << axis << " twice";
+  }
+  return verifyElementTypeKept(*this);
+}
+
+LogicalResult BroadcastOp::verify() {
+  if (failed(verifyMixedList(*this, "sizes", getStaticSizes(), getSizes())) ||
+      failed(verifyElementTypeKept(*this)))
+    return failure();
+  return verifyBroadcast(*this, getShape(getInput()), getStaticSizes(),
+                         /*oneWay=*/true);
+}
+
+LogicalResult ReshapeOp::verify() {
+  if (failed(verifyMixedList(*this, "sizes", getStaticSizes(), getSizes())))
+    return failure();
+  return verifyElementTypeKept(*this);
+}
+
+LogicalResult SubtensorOp::verify() {
+  size_t rank = getShape(getInput()).size();
+  auto verifyList = [&](StringRef name, ArrayRef<int64_t> statics,
+                        ValueRange dynamics) -> LogicalResult {
+    if (statics.size() != rank)
+      return emitOpError("requires ")
+             << rank << " " << name << ", but has " << statics.size();
+    return verifyMixedList(*this, name, statics, dynamics);
+  };
+  if (failed(verifyList("offsets", getStaticOffsets(), getOffsets())) ||
+      failed(verifyList("sizes", getStaticSizes(), getSizes())) ||
+      failed(verifyList("steps", getStaticStrides(), getStrides())))
+    return failure();
+  for (auto [axis, step] : llvm::enumerate(getStaticStrides())) {
+    if (step == 0)
+      return emitOpError("has step 0 on axis ") << axis;
+    int64_t size = getStaticSizes()[axis];
+    int64_t span = 0;
+    if (ShapedType::isStatic(step) && size > 1 &&
+        llvm::MulOverflow(size - 1, step, span))
+      return emitOpError("has a last index beyond 64 bits on axis ") << axis;
+  }
+  return verifyElementTypeKept(*this);
+}
+
+LogicalResult ConcatOp::verify() {
+  if (getInputs().empty())
+    return emitOpError("requires at least one operand");
+  Value first = getInputs().front();
+  for (auto [number, input] : llvm::enumerate(getInputs())) {
+    if (getShape(input).size() != getShape(first).size())
+      return emitOpError("requires operands of one rank, but has ranks ")
+             << getShape(first).size() << " and " << getShape(input).size();
+    if (failed(verifyElementType(*this, input, getElementTypeOrSelf(first),
+                                 "operand " + Twine(number))))
+      return failure();
+  }
+  if (failed(verifyAxis(*this, getAxisAttr().getInt(), first)))
+    return failure();
+  return verifyElementTypeKept(*this);
+}
+
+LogicalResult AssignOp::verify() {
+  Operation *source = getDestination().getDefiningOp();
+  if (source && source->hasTrait<View>())
+    return emitOpError("cannot write through '")
+           << source->getName() << "', which gives a copy; use memref.subview";
+  if (failed(verifyElementType(*this, getSource(),
+                               getElementTypeOrSelf(getDestination()),
+                               "the source")))
+    return failure();
+  return verifyBroadcast(*this, getShape(getSource()),
+                         getShape(getDestination()), /*oneWay=*/true);
+}
+
+LogicalResult ReturnOp::verify() {
+  unsigned results = cast<func::FuncOp>((*this)->getParentOp()).getNumResults();
+  if (results != 0)
+    return emitOpError("requires a function with no results, but this has ")
+           << results << "; use func.return";
+  return success();
+}

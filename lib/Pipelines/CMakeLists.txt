@@ -1,0 +1,3 @@
+mgb_add_library(MgbPipelines
+  Registration.cpp
+  LINK MgbDialect)

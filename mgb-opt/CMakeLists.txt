@@ -1,0 +1,1 @@
+mgb_add_tool(mgb-opt mgb-opt.cpp LINK MgbPipelines)
