@@ -1,3 +1,4 @@
 # Each folder uses only those above it.
 add_subdirectory(Dialect)
+add_subdirectory(Codegen)
 add_subdirectory(Pipelines)

@@ -15,6 +15,8 @@ mgb_tablegen(Dialect/Ops.td Dialect/Ops.cpp.inc -gen-op-defs)
 
 mgb_tablegen(Transforms/Passes.td Transforms/Passes.h.inc
   -gen-pass-decls -name MgbTransforms)
+mgb_tablegen(Codegen/Passes.td Codegen/Passes.h.inc
+  -gen-pass-decls -name MgbCodegen)
 
 get_directory_property(generated MGB_GENERATED)
 add_custom_target(MgbGenerated DEPENDS ${generated})

@@ -1,3 +1,3 @@
 mgb_add_library(MgbPipelines
   Registration.cpp
-  LINK MgbDialect)
+  LINK MgbCodegen MgbDialect)

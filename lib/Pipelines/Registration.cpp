@@ -2,6 +2,7 @@
 
 #include "Mgb/Pipelines/Registration.h"
 
+#include "Mgb/Codegen/Passes.h"
 #include "Mgb/Dialect/Dialect.h"
 #include "mlir/Dialect/Arith/Transforms/BufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -34,4 +35,4 @@ void mgb::registerDialects(DialectRegistry &registry) {
   tensor::registerBufferizableOpInterfaceExternalModels(registry);
 }
 
-void mgb::registerPasses() {}
+void mgb::registerPasses() { registerMgbCodegenPasses(); }

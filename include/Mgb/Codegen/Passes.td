@@ -1,0 +1,29 @@
+//===- Passes.td - Passes that fit element code to a target -*- tablegen -*-==//
+
+#ifndef MGB_CODEGEN_PASSES_TD
+#define MGB_CODEGEN_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def LowerMathPass : Pass<"mgb-lower-math", "::mlir::ModuleOp"> {
+  let summary = "Implement maths functions for the target";
+  let description = [{
+    Turns each inexact `math` op on scalars or 1-D vectors into inline code or a
+    call of SLEEF, within the bounds of docs/maths.md. A scalar and every lane
+    of a vector get the same bits. Also makes conversions to f16 and bf16 round
+    once and keep subnormals.
+
+    Nothing before this pass may fold a `math` op: upstream's folders use the
+    host's library, whose bits differ.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::math::MathDialect",
+    "::mlir::mgb::MgbDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect",
+  ];
+}
+
+#endif // MGB_CODEGEN_PASSES_TD

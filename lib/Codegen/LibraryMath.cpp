@@ -1,0 +1,120 @@
+//===- LibraryMath.cpp - Maths functions as library calls -----------------===//
+
+#include "LibraryMath.h"
+
+#include "Lanes.h"
+
+#include "Mgb/Codegen/LibraryTable.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+#include <cmath>
+
+namespace mlir::mgb {
+
+static std::string getCName(Operation *op, Type elementType) {
+  StringRef name = isa<math::PowFOp>(op) ? "pow" : op->getName().stripDialect();
+  return (name + (elementType.isF32() ? "f" : "")).str();
+}
+
+/// The narrowest variant that takes all of `x`, or else the widest.
+static const LibraryFunction &chooseVariant(ArrayRef<LibraryFunction> variants,
+                                            Expr x) {
+  int64_t lanes =
+      isa<VectorType>(x.getType()) ? std::max<int64_t>(getLaneCount(x), 2) : 1;
+  return *llvm::find_if(variants.drop_back(), [&](const auto &variant) {
+    return variant.lanes >= lanes;
+  });
+}
+
+static LLVM::LLVMFuncOp createPureFunction(Location loc, StringRef symbol,
+                                           LLVM::LLVMFunctionType type) {
+  OpBuilder b(loc.getContext());
+  auto function = LLVM::LLVMFuncOp::create(b, loc, symbol, type);
+  function.setNoUnwind(true);
+  function.setWillReturn(true);
+  LLVM::ModRefInfo none = LLVM::ModRefInfo::NoModRef;
+  function.setMemoryEffectsAttr(
+      b.getAttr<LLVM::MemoryEffectsAttr>(none, none, none, none, none, none));
+  return function;
+}
+
+/// SLEEF loses the last bits, or the sign, of results near the least normal
+/// number. There these functions equal their first-order term.
+static Expr mendTinyResults(Operation *op, ArrayRef<Expr> operands,
+                            Expr result) {
+  constexpr double kTiny = 0x1p-60;
+  Expr x = operands.front();
+  if (isa<math::AsinhOp, math::AtanhOp, math::ExpM1Op, math::Log1pOp,
+          math::SinhOp, math::TanOp, math::TanhOp>(op))
+    return select(abs(x) < kTiny, x, result);
+  if (isa<math::Atan2Op>(op)) {
+    Expr slope = x / operands[1];
+    return select((operands[1] > 0) & (abs(slope) < kTiny), slope, result);
+  }
+  return result;
+}
+
+LibraryMath::LibraryMath(ModuleOp module, TargetAttr target)
+    : symbols(module), backend(getLibraryBackend(target)), inlineMath(target) {}
+
+/// SLEEF overflows early, in exp(x), x^2 or 1 + x. By then these functions
+/// equal their asymptotes.
+Expr LibraryMath::mendHugeArguments(Operation *op, ArrayRef<Expr> operands,
+                                    Expr result) const {
+  constexpr double kHuge = 0x1p60;
+  Expr x = operands.front();
+  bool isF64 = x.getElementType().isF64();
+  auto beyond = [&](Expr size, double limit, function_ref<Expr()> asymptote) {
+    return selectRarely(size > limit, asymptote, result);
+  };
+  auto oddOrEven = [&](Expr magnitude) {
+    return isa<math::CoshOp>(op) ? magnitude : copySign(magnitude, x);
+  };
+
+  if (isa<math::SinhOp, math::CoshOp>(op))
+    return beyond(abs(x), isF64 ? 709 : 88.5,
+                  [&] { return oddOrEven(inlineMath.halfExp(abs(x))); });
+  if (isa<math::AsinhOp>(op))
+    return beyond(abs(x), kHuge,
+                  [&] { return oddOrEven(inlineMath.logOfTwice(abs(x))); });
+  if (isa<math::AcoshOp>(op))
+    return beyond(x, kHuge, [&] { return inlineMath.logOfTwice(x); });
+  if (isa<math::Log1pOp>(op))
+    return beyond(x, kHuge, [&] { return inlineMath.log(x); });
+  // The top millionth of the range overflows too, so C's pow checks infinities.
+  if (isa<math::PowFOp>(op) && isF64)
+    return selectRarely(
+        abs(result) == kInfinity,
+        [&] { return x.apply<LLVM::PowOp>(operands[1]); }, result);
+  return result;
+}
+
+Expr LibraryMath::call(StringRef symbol, ImplicitLocOpBuilder &b,
+                       ValueRange operands) {
+  Type type = operands.front().getType();
+  if (!symbols.lookup(symbol))
+    symbols.insert(
+        createPureFunction(b.getLoc(), symbol,
+                           LLVM::LLVMFunctionType::get(
+                               type, llvm::to_vector(operands.getTypes()))));
+  return {b, LLVM::CallOp::create(b, type, symbol, operands).getResult()};
+}
+
+FailureOr<Expr> LibraryMath::emit(Operation *op, ArrayRef<Expr> operands) {
+  Expr x = operands.front();
+  std::string name = getCName(op, x.getElementType());
+  ArrayRef<LibraryFunction> variants =
+      LibraryTable::getBuiltin().lookup(name, backend);
+  if (variants.empty())
+    return op->emitOpError() << "needs the library function '" << name
+                             << "', which backend '" << backend << "' lacks";
+
+  const LibraryFunction &variant = chooseVariant(variants, x);
+  Expr result = mapInPieces(operands, variant.lanes, [&](ValueRange piece) {
+    return call(variant.symbol, x.getBuilder(), piece);
+  });
+  return mendHugeArguments(op, operands, mendTinyResults(op, operands, result));
+}
+
+} // namespace mlir::mgb

@@ -1,0 +1,87 @@
+//===- LibraryTable.cpp - External functions by name and backend ----------===//
+
+#include "Mgb/Codegen/LibraryTable.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/TargetParser/Triple.h"
+
+namespace mlir::mgb {
+namespace {
+/// One build of SLEEF's functions. Those of one family give the same bits,
+/// whatever the other lanes hold: `finz` uses FMA and `cinz` does not.
+struct SleefBuild {
+  StringLiteral backend;
+  StringLiteral family;
+  StringLiteral extension;
+  int64_t vectorBits; // Zero for scalars.
+};
+} // namespace
+
+static constexpr SleefBuild kSleefBuilds[] = {
+    {"x86-sse2", "cinz", "purec", 0},
+    {"x86-sse2", "cinz", "sse2", 128},
+    {"x86-avx2", "finz", "purecfma", 0},
+    {"x86-avx2", "finz", "avx2128", 128},
+    {"x86-avx2", "finz", "avx2", 256},
+    {"x86-avx512", "finz", "purecfma", 0},
+    {"x86-avx512", "finz", "avx2128", 128},
+    {"x86-avx512", "finz", "avx2", 256},
+    {"x86-avx512", "finz", "avx512f", 512},
+    {"aarch64", "finz", "purecfma", 0},
+    {"aarch64", "finz", "advsimd", 128},
+};
+
+static constexpr StringLiteral kSleefFunctions[] = {
+    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt",
+    "cos",  "cosh",  "erf",  "erfc",  "exp2", "expm1", "log10", "log1p",
+    "log2", "pow",   "sin",  "sinh",  "tan",  "tanh"};
+
+static LibraryFunction getSleefVariant(StringRef name, int64_t elementBits,
+                                       const SleefBuild &build) {
+  int64_t lanes = std::max<int64_t>(build.vectorBits / elementBits, 1);
+  StringRef tenthsOfUlp = name == "erfc" ? "15" : "10";
+  return {llvm::formatv("Sleef_{0}_{1}{2}{3}_u{4}{5}", build.family, name,
+                        elementBits == 32 ? 'f' : 'd', lanes, tenthsOfUlp,
+                        build.extension),
+          lanes};
+}
+
+const LibraryTable &LibraryTable::getBuiltin() {
+  static const LibraryTable builtin = [] {
+    LibraryTable table;
+    for (const SleefBuild &build : kSleefBuilds) {
+      for (StringRef name : kSleefFunctions) {
+        table.add(name.str() + "f", build.backend,
+                  getSleefVariant(name, 32, build));
+        table.add(name, build.backend, getSleefVariant(name, 64, build));
+      }
+    }
+    return table;
+  }();
+  return builtin;
+}
+
+void LibraryTable::add(StringRef name, StringRef backend,
+                       LibraryFunction variant) {
+  functions[{name.str(), backend.str()}].push_back(std::move(variant));
+}
+
+ArrayRef<LibraryFunction> LibraryTable::lookup(StringRef name,
+                                               StringRef backend) const {
+  auto entry = functions.find({name.str(), backend.str()});
+  if (entry == functions.end())
+    return {};
+  return entry->second;
+}
+
+StringRef getLibraryBackend(TargetAttr target) {
+  llvm::Triple::ArchType architecture =
+      llvm::Triple(target.getTriple()).getArch();
+  if (architecture != llvm::Triple::x86_64)
+    return llvm::Triple::getArchTypeName(architecture);
+  if (!target.hasFeature("avx2") || !target.hasFeature("fma"))
+    return "x86-sse2";
+  return target.hasFeature("avx512f") ? "x86-avx512" : "x86-avx2";
+}
+
+} // namespace mlir::mgb

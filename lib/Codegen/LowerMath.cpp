@@ -1,0 +1,155 @@
+//===- LowerMath.cpp - Implement maths functions for the target -----------===//
+
+#include "Mgb/Codegen/Passes.h"
+
+#include "Bodies.h"
+#include "InlineMath.h"
+#include "LibraryMath.h"
+#include "NarrowFloats.h"
+
+#include "Mgb/Dialect/Dialect.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::mgb {
+#define GEN_PASS_DEF_LOWERMATHPASS
+#include "Mgb/Codegen/Passes.h.inc"
+
+static bool isNarrowFloat(Type type) {
+  return isa<Float16Type, BFloat16Type>(getElementTypeOrSelf(type));
+}
+
+/// Whether `op` is a float function that LLVM cannot be trusted to get right.
+static bool needsImplementation(Operation *op) {
+  if (isa<math::AbsFOp, math::CeilOp, math::ClampFOp, math::CopySignOp,
+          math::FloorOp, math::FmaOp, math::RoundEvenOp, math::RoundOp,
+          math::SqrtOp, math::TruncOp>(op))
+    return false;
+  return (isa<arith::RemFOp>(op) ||
+          isa_and_present<math::MathDialect>(op->getDialect())) &&
+         isa<FloatType>(getElementTypeOrSelf(op->getResult(0)));
+}
+
+static bool isNarrowConversion(Operation *op) {
+  if (isa<arith::ExtFOp>(op))
+    return isNarrowFloat(op->getOperand(0).getType());
+  if (auto truncation = dyn_cast<arith::TruncFOp>(op))
+    return isNarrowFloat(truncation.getType()) && !truncation.getRoundingmode();
+  return isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
+         isNarrowFloat(op->getResult(0).getType());
+}
+
+static bool isSupportedType(Type type) {
+  if (auto vectorType = dyn_cast<VectorType>(type)) {
+    if (vectorType.getRank() != 1 || vectorType.isScalable())
+      return false;
+    type = vectorType.getElementType();
+  }
+  return isa<IntegerType, Float16Type, BFloat16Type, Float32Type, Float64Type>(
+      type);
+}
+
+static FailureOr<Expr> emitFunction(Operation *op, ArrayRef<Expr> operands,
+                                    const InlineMath &inlineMath,
+                                    LibraryMath &libraryMath) {
+  Expr x = operands.front();
+  if (isa<math::ExpOp>(op))
+    return inlineMath.exp(x);
+  if (isa<math::LogOp>(op))
+    return inlineMath.log(x);
+  if (isa<arith::RemFOp>(op))
+    return inlineMath.fmod(x, operands[1]);
+  if (isa<math::RsqrtOp>(op))
+    return 1 / sqrt(x);
+  if (x.getElementType().isF32()) {
+    if (isa<math::TanhOp>(op))
+      return inlineMath.tanh(x);
+    if (isa<math::ErfOp>(op))
+      return inlineMath.erf(x);
+    if (isa<math::ErfcOp>(op))
+      return inlineMath.erfc(x);
+  }
+  return libraryMath.emit(op, operands);
+}
+
+static Expr emitConversion(Operation *op, Expr x,
+                           const NarrowFloats &narrowFloats) {
+  Type type = getElementTypeOrSelf(op->getResult(0));
+  Type f32 = x.getBuilder().getF32Type();
+  if (isa<arith::ExtFOp>(op))
+    return convertFloat(narrowFloats.extend(x), type);
+  if (isa<arith::SIToFPOp>(op))
+    x = x.convert<arith::SIToFPOp>(f32);
+  if (isa<arith::UIToFPOp>(op))
+    x = x.convert<arith::UIToFPOp>(f32);
+  return narrowFloats.truncate(x, type);
+}
+
+/// Replaces each op that `matches`. This is a walk because the pattern drivers
+/// would fold maths ops with the host's library, whose bits differ from ours.
+static LogicalResult
+replaceEach(ModuleOp module, function_ref<bool(Operation *)> matches,
+            function_ref<FailureOr<Expr>(Operation *, ArrayRef<Expr>)> emit) {
+  WalkResult walk = module.walk([&](Operation *op) -> WalkResult {
+    if (!matches(op))
+      return WalkResult::advance();
+    for (Type type : {op->getOperand(0).getType(), op->getResult(0).getType()})
+      if (!isSupportedType(type))
+        return op->emitOpError() << "must work on scalars or fixed 1-D vectors "
+                                    "of f16, bf16, f32 or f64, but has "
+                                 << type;
+
+    ImplicitLocOpBuilder b(op->getLoc(), op);
+    FailureOr<Expr> result =
+        emit(op, llvm::map_to_vector<2>(op->getOperands(), [&](Value operand) {
+               return Expr(b, operand);
+             }));
+    if (failed(result))
+      return WalkResult::interrupt();
+    op->getResult(0).replaceAllUsesWith(*result);
+    op->erase();
+    return WalkResult::advance();
+  });
+  return failure(walk.wasInterrupted());
+}
+
+static LogicalResult lowerFunctions(ModuleOp module, TargetAttr target) {
+  InlineMath inlineMath(target);
+  LibraryMath libraryMath(module, target);
+  return replaceEach(
+      module, needsImplementation,
+      [&](Operation *op, ArrayRef<Expr> operands) -> FailureOr<Expr> {
+        FailureOr<Expr> result =
+            emitFunction(op, llvm::map_to_vector<2>(operands, widenNarrowFloat),
+                         inlineMath, libraryMath);
+        if (failed(result))
+          return failure();
+        return convertFloat(*result, operands.front().getElementType());
+      });
+}
+
+static LogicalResult lowerConversions(ModuleOp module, TargetAttr target) {
+  NarrowFloats narrowFloats(target);
+  return replaceEach(module, isNarrowConversion,
+                     [&](Operation *op, ArrayRef<Expr> operands) {
+                       return emitConversion(op, operands[0], narrowFloats);
+                     });
+}
+
+namespace {
+struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    TargetAttr target = getOrSetTarget(module);
+    // Functions come first: in f16 and bf16 they leave conversions behind.
+    if (failed(lowerFunctions(module, target)) ||
+        failed(lowerConversions(module, target)))
+      signalPassFailure();
+  }
+};
+} // namespace
+
+} // namespace mlir::mgb

@@ -1,0 +1,96 @@
+//===- NarrowFloats.cpp - Conversions of f16 and bf16 ---------------------===//
+
+#include "NarrowFloats.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/TargetParser/Triple.h"
+
+#include <cmath>
+
+namespace mlir::mgb {
+
+static constexpr int kF16Sign = 0x8000;
+static constexpr int kF16Infinity = 0x7C00;
+static constexpr int kF16QuietNan = 0x7E00;
+static constexpr int kBF16QuietBit = 0x40;
+/// How many more fraction bits f32 has than f16, and how much more bias.
+static constexpr int kExtraFractionBits = 13;
+static constexpr int kExtraBias = 112;
+
+static Expr toWideBits(Expr narrow) {
+  return narrow.toBits().convert<arith::ExtUIOp>(
+      narrow.getBuilder().getI32Type());
+}
+
+static Expr fromWideBits(Expr bits, Type narrowType) {
+  return bits.convert<arith::TruncIOp>(bits.getBuilder().getI16Type())
+      .fromBits(narrowType);
+}
+
+static Expr shiftRightToNearestEven(Expr bits, int count) {
+  Expr isOdd = (bits >> count) & 1;
+  return (bits + ((1 << (count - 1)) - 1) + isOdd) >> count;
+}
+
+/// Converts f64 to f32 towards zero, and sets the last bit if that was inexact.
+/// Rounding the result to a narrower type is then the same as rounding `x`.
+static Expr roundToOdd(Expr x) {
+  Type f32 = x.getBuilder().getF32Type();
+  Expr nearest = x.convert<arith::TruncFOp>(f32);
+  Expr back = nearest.convert<arith::ExtFOp>(x.getElementType());
+  Expr bits = nearest.toBits();
+  Expr towardZero = select(abs(back) > abs(x), bits - 1, bits);
+  return select(back != x, towardZero | 1, bits).fromBits(f32);
+}
+
+static Expr truncateToBF16(Expr x) {
+  Expr bits = x.toBits();
+  Expr rounded = shiftRightToNearestEven(bits, 16);
+  return fromWideBits(select(isNan(x), (bits >> 16) | kBF16QuietBit, rounded),
+                      x.getBuilder().getBF16Type());
+}
+
+static Expr truncateToF16(Expr x) {
+  Expr a = abs(x);
+  Expr normal = shiftRightToNearestEven(a.toBits(), kExtraFractionBits) -
+                (kExtraBias << 10);
+  // The ulp of 0.5 in f32 is the least subnormal f16.
+  Expr subnormal = (a + 0.5).toBits() - a.constant(0.5).toBits();
+  Expr magnitude = select(a < 0x1p-14, subnormal, min(normal, kF16Infinity));
+  Expr sign = (x.toBits() >> 16) & kF16Sign;
+  return fromWideBits(select(isNan(x), kF16QuietNan, magnitude) | sign,
+                      x.getBuilder().getF16Type());
+}
+
+static Expr extendF16(Expr x) {
+  Type f32 = x.getBuilder().getF32Type();
+  Expr bits = toWideBits(x);
+  Expr magnitude = bits & (kF16Sign - 1);
+  // Multiplying corrects the bias, and also normalises subnormals.
+  Expr finite = (magnitude << kExtraFractionBits).fromBits(f32) *
+                std::ldexp(1, kExtraBias);
+  Expr special = finite.toBits() | finite.constant(kInfinity).toBits();
+  Expr result = select(magnitude < kF16Infinity, finite, special.fromBits(f32));
+  return copySign(result, (bits << 16).fromBits(f32));
+}
+
+NarrowFloats::NarrowFloats(TargetAttr target)
+    : convertsF16(target.hasFeature("f16c") ||
+                  llvm::Triple(target.getTriple()).isAArch64()) {}
+
+Expr NarrowFloats::extend(Expr x) const {
+  Type f32 = x.getBuilder().getF32Type();
+  if (x.getElementType().isBF16())
+    return (toWideBits(x) << 16).fromBits(f32);
+  return convertsF16 ? x.convert<arith::ExtFOp>(f32) : extendF16(x);
+}
+
+Expr NarrowFloats::truncate(Expr x, Type type) const {
+  Expr single = x.getElementType().isF64() ? roundToOdd(x) : x;
+  if (type.isBF16())
+    return truncateToBF16(single);
+  return convertsF16 ? single.convert<arith::TruncFOp>(type)
+                     : truncateToF16(single);
+}
+
+} // namespace mlir::mgb
