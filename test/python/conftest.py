@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from support.capi import Path
+
+
+def pytest_make_parametrize_id(val):
+    if isinstance(val, np.dtype):
+        return val.name
+    return val.name.lower() if isinstance(val, Path) else None
+
+
+@pytest.fixture(params=[Path.FUSED_AFFINE, Path.FUSED_VECTOR])
+def path(request):
+    """Each of the two lowerings."""
+    return request.param
+
+
+@pytest.fixture(params=Path)
+def any_path(request):
+    """Each of the two lowerings, and the unfused baseline."""
+    return request.param
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(autouse=True)
+def _quiet_overflow():
+    """References overflow and make NaNs on purpose."""
+    with np.errstate(all="ignore"):
+        yield

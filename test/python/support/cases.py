@@ -1,0 +1,101 @@
+"""A random graph, with the arrays to call it on: their sizes, layouts and overlaps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import extents, samples
+from .generator import Generator
+from .layouts import Layout
+
+
+@dataclass
+class Call:
+    arguments: list[np.ndarray]
+    out: list[np.ndarray] | None  # Memory for the results, if that matters.
+
+
+class Case:
+    """Everything follows from the seed."""
+
+    def __init__(self, seed, exact):
+        rng = np.random.default_rng([seed, exact])
+        self._generator = generator = Generator(rng, exact)
+        self.graph = graph = generator.generate()
+        # Whether to compile for the arrays of one call, which may then be strided.
+        self.is_specialised = rng.random() < 0.35
+        self._sample = (
+            samples.mixed if exact and rng.random() < 0.5 else samples.ordinary
+        )
+        self._data_seed = rng.integers(2**63)
+
+        def layout(value, strided):
+            if strided:
+                return Layout.random(rng, value.rank)
+            return Layout.row_major(value.rank, int(rng.integers(3)))
+
+        self._layouts = [
+            layout(x, x.strided or (self.is_specialised and rng.random() < 0.6))
+            for x in graph.arguments
+        ] + [layout(x, False) for x in graph.results]
+        self.overlap = self._choose_overlap(rng) if rng.random() < 0.4 else None
+
+    @property
+    def growths(self):
+        """The amounts that one compiled function can have added to its free extents."""
+        free = self._generator.sizes.keys() - self._generator.pinned
+        return (0, 1) if free and not self.is_specialised else (0,)
+
+    def call(self, growth=0):
+        """Fresh arrays, with the same contents each time."""
+        rng = np.random.default_rng(self._data_seed)
+        sizes = {
+            symbol: size if symbol in self._generator.pinned else size + growth
+            for symbol, size in self._generator.sizes.items()
+        }
+        types = [
+            (x.dtype, extents.resolve_all(x.shape, sizes)) for x in self._parameters
+        ]
+        placed = list(zip(self._layouts, types, strict=True))
+        memories = [np.zeros(layout.span(*type), np.uint8) for layout, type in placed]
+        if self.overlap:
+            first, second = self.overlap
+            larger = max(memories[first], memories[second], key=len)
+            memories[first] = memories[second] = larger
+        arrays = [
+            layout.view(memory, *type)
+            for (layout, type), memory in zip(placed, memories, strict=True)
+        ]
+
+        count = len(self.graph.arguments)
+        for argument, array in zip(self.graph.arguments, arrays, strict=False):
+            if argument not in self._generator.write_only:
+                array[...] = self._sample(rng, array.dtype, array.shape)
+        return Call(arrays[:count], arrays[count:] if self.overlap else None)
+
+    @property
+    def _parameters(self):
+        return self.graph.arguments + self.graph.results
+
+    def _choose_overlap(self, rng):
+        """The positions of an input and an output that share memory."""
+        graph, parameters = self.graph, self._parameters
+        inputs = [i for i, x in enumerate(graph.arguments) if x not in graph.assigned]
+        outputs = [
+            i
+            for i, x in enumerate(parameters)
+            if i >= len(graph.arguments) or x in self._generator.write_only
+        ]
+        pairs = [(i, o) for i in inputs for o in outputs]
+        twins = [
+            (i, o)
+            for i, o in pairs
+            if parameters[i].dtype == parameters[o].dtype
+            if parameters[i].shape == parameters[o].shape
+        ]
+        if twins and rng.random() < 0.6:  # Element for element.
+            pair = twins[rng.integers(len(twins))]
+            for position in pair:
+                self._layouts[position] = Layout.row_major(parameters[position].rank)
+            return pair
+        return pairs[rng.integers(len(pairs))] if pairs else None

@@ -1,0 +1,128 @@
+"""Threads, forks and protected pages. What could hang or crash runs in a child."""
+
+import ctypes
+import hashlib
+import mmap
+import multiprocessing
+import os
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from support import capi, models, samples
+from support.capi import Path
+from support.checks import assert_identical
+from support.dtypes import f32, ui8
+from support.extents import Symbol
+from support.graph import Cut, Graph, elemwise
+from support.running import check, compile_graph
+
+M, N = Symbol("m"), Symbol("n")
+DEADLINE_SECONDS = 120
+
+
+def in_new_process(function, *arguments):
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, context) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def threaded_function():
+    graph = Graph()
+    x = graph.argument(f32, M, N)
+    graph.returns(elemwise("tanh", x), models.softmax(x), models.layer_norm(x, 0))
+    graph.returns(*(x.reduce("sum", *axes) for axes in ([0], [1], [0, 1])))
+    return compile_graph(graph, Path.FUSED_VECTOR)
+
+
+def random_matrix(seed, shape=(300, 1000)):
+    return samples.ordinary(np.random.default_rng(seed), f32, shape)
+
+
+def digest(arrays):
+    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
+
+
+def digests_with_threads(count):
+    os.environ["MGB_NUM_THREADS"] = str(count)
+    assert capi.library().mgbGetNumThreads() == count
+    function = threaded_function()
+    shapes = (300, 1000), (3, 100_003), (100_003, 3)
+    return [digest(function(random_matrix(0, shape))) for shape in shapes]
+
+
+def test_thread_count_changes_no_bit():
+    one, two, seven = (in_new_process(digests_with_threads, n) for n in (1, 2, 7))
+    assert one == two == seven
+
+
+def test_many_threads_call_one_function():
+    function = threaded_function()
+    inputs = [random_matrix(seed, (100 + seed, 1000)) for seed in range(8)]
+    expected = [digest(function(x)) for x in inputs]
+    with ThreadPoolExecutor(8) as pool:
+        actual = pool.map(
+            lambda x: digest(function(x)), inputs * 5, timeout=DEADLINE_SECONDS
+        )
+        assert list(actual) == expected * 5
+
+
+def test_many_threads_compile(path):
+    x = random_matrix(0, 65)
+
+    def scale(factor):
+        graph = Graph()
+        graph.returns(graph.argument(f32, N) * factor)
+        assert_identical(compile_graph(graph, path)(x)[0], x * factor)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(scale, range(8), timeout=DEADLINE_SECONDS))
+
+
+def run_before_and_after_fork():
+    os.environ["MGB_NUM_THREADS"] = "3"
+    function, x = threaded_function(), random_matrix(0)
+    expected = digest(function(x))
+
+    def run_again():
+        assert digest(function(x)) == expected
+
+    child = multiprocessing.get_context("fork").Process(target=run_again)
+    child.start()
+    run_again()
+    child.join(DEADLINE_SECONDS)
+    child.kill()
+    return child.exitcode
+
+
+def test_fork_after_a_threaded_kernel():
+    assert in_new_process(run_before_and_after_fork) == 0
+
+
+def fenced_page():
+    """A page of bytes between two that fault when they are touched."""
+    pages = np.frombuffer(mmap.mmap(-1, 3 * mmap.PAGESIZE), ui8).reshape(3, -1)
+    for fence in pages[0], pages[2]:
+        address, size = ctypes.c_void_p(fence.ctypes.data), ctypes.c_size_t(fence.size)
+        assert ctypes.CDLL(None).mprotect(address, size, 0) == 0
+    return pages[1]
+
+
+def run_against_fences(dtype):
+    graph = Graph()
+    x = graph.argument(dtype, M, N)
+    graph.returns(x + x, x.dimshuffle(1, 0), x.reduce("max", 0), x.reduce("max", 1))
+    graph.returns(*(x.slice(Cut(), Cut(step=step)) for step in (-1, 2)))
+    executable = compile_graph(graph, Path.FUSED_VECTOR)
+
+    page = fenced_page().view(dtype)
+    page[:] = np.arange(page.size)
+    for length in samples.LENGTHS:
+        for x in page[: 3 * length], page[-3 * length :]:
+            check(graph, executable, x.reshape(3, length))
+
+
+@pytest.mark.parametrize("dtype", [f32, ui8])
+def test_tails_read_nothing_outside_the_array(dtype):
+    in_new_process(run_against_fences, dtype)

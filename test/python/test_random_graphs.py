@@ -1,0 +1,83 @@
+"""Random graphs against NumPy. MGB_TEST_SEEDS=FIRST:END chooses other seeds."""
+
+import os
+import platform
+
+import numpy as np
+import pytest
+
+from support import graph as ops
+from support.capi import Path
+from support.cases import Case
+from support.evaluator import evaluate
+from support.running import check, compile_graph
+
+DEFAULT_SEEDS = range(120)
+SEEDS = DEFAULT_SEEDS
+if chosen := os.environ.get("MGB_TEST_SEEDS"):
+    SEEDS = range(*map(int, chosen.split(":")))
+
+# A narrower target has other vector widths, and no masked moves of bytes.
+OTHER_TARGET = "x86-64-v3" if platform.machine() == "x86_64" else None
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("exact", [True, False], ids=["exact", "bounded"])
+def test_random_graph(exact, seed, any_path):
+    case = Case(seed, exact)
+    executable = compile_graph(
+        case.graph,
+        any_path,
+        examples=case.call().arguments if case.is_specialised else None,
+        target=OTHER_TARGET
+        if seed % 4 == 3 and any_path == Path.FUSED_VECTOR
+        else None,
+    )
+    for growth in case.growths:
+        call = case.call(growth)
+        try:
+            check(case.graph, executable, *call.arguments, out=call.out)
+        except Exception as error:
+            layouts = [(array.shape, array.strides) for array in call.arguments]
+            error.add_note(f"seed {seed}, shapes and strides {layouts}")
+            error.add_note(
+                f"specialised: {case.is_specialised}, overlap: {case.overlap}"
+            )
+            raise
+
+
+def expected_outputs(exact):
+    for seed in DEFAULT_SEEDS:
+        case = Case(seed, exact)
+        yield from evaluate(case.graph, *case.call().arguments)
+
+
+def test_exact_graphs_have_one_answer():
+    assert all(bounds.is_exact for bounds in expected_outputs(exact=True))
+
+
+def test_bounds_are_tight():
+    """Intervals that admitted anything would let every graph pass."""
+    shares = [
+        np.mean(high - low <= 1e-3 * np.maximum(np.abs(high), 1))
+        for bounds in expected_outputs(exact=False)
+        if not bounds.is_exact and bounds.low.size and bounds.dtype.itemsize >= 4
+        for low, high in [(bounds.low, bounds.high)]
+    ]
+    assert len(shares) >= 50
+    assert np.mean(shares) >= 0.8
+
+
+def test_generator_reaches_every_feature():
+    cases = [Case(seed, exact=True) for seed in DEFAULT_SEEDS]
+    nodes = [node for case in cases for node in case.graph.body]
+    arrays = [array for case in cases for array in case.call().arguments]
+
+    kinds = {*ops.Value.__subclasses__(), ops.Assign} - {ops.Argument}
+    assert set(map(type, nodes)) == kinds
+    assert any(min(node.steps) < 0 for node in nodes if isinstance(node, ops.Subtensor))
+    assert any(case.overlap for case in cases)
+    assert any(len(case.growths) > 1 for case in cases)
+    assert any(min(array.strides, default=0) < 0 for array in arrays)
+    assert {0, 1} <= {array.size for array in arrays}
+    assert max(array.size for array in arrays) > 2**16
