@@ -148,12 +148,16 @@ def test_composite_is_near_its_formula(name, dtype, path, rng):
     working = dtype if mode.is_stepwise else compute_type(dtype)
     wide = list(map(widen, operands))
     expected = formula(*wide)
-    error = ulp(expected, working)
+    error = 6 * ulp(expected, working)
     for i, operand in enumerate(wide):
-        moved = formula(*wide[:i], operand + ulp(operand, working), *wide[i + 1 :])
-        error += np.nan_to_num(np.abs(moved - expected), posinf=0)
+        step = 6 * ulp(operand, working)
+        above, below = (
+            np.abs(formula(*wide[:i], moved, *wide[i + 1 :]) - expected)
+            for moved in (operand + step, operand - step)
+        )
+        error += np.nan_to_num(np.fmin(above, below), posinf=0)
     underflow = widen(ml_dtypes.finfo(compute_type(dtype)).smallest_normal)
-    limit = ulp(expected, dtype) / 2 + 6 * error + underflow
+    limit = ulp(expected, dtype) / 2 + error + underflow
 
     right = checks.identical(actual, round_to(expected, dtype))
     right |= np.isfinite(expected) & (checks.distance(actual, expected) <= limit)

@@ -1,0 +1,11 @@
+# The hand-written kernels use AVX-512.
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  return()
+endif()
+
+add_executable(mgb-bench EXCLUDE_FROM_ALL
+  HandWritten.cpp Timing.cpp Workloads.cpp mgb-bench.cpp)
+mgb_configure_target(mgb-bench)
+target_link_libraries(mgb-bench PRIVATE MgbCAPI pthreadpool)
+set_source_files_properties(HandWritten.cpp PROPERTIES
+  COMPILE_OPTIONS "-O3;-mavx512f;-mprfchw")
