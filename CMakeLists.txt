@@ -5,11 +5,13 @@ option(MGB_BUILD_TESTS "Build mgb's tests" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
 include(cmake/Upstream.cmake)
+include(cmake/Package.cmake)
 include(cmake/AddMgb.cmake)
 
 add_subdirectory(include/Mgb)
 add_subdirectory(lib)
 add_subdirectory(mgb-opt)
+add_subdirectory(docs)
 
 if(MGB_BUILD_TESTS)
   enable_testing()

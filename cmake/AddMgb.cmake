@@ -18,10 +18,11 @@ function(mgb_configure_target target)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endfunction()
 
-# mgb_use_mlir(<target>): MLIR, the generated headers and the precompiled one.
-function(mgb_use_mlir target)
-  target_link_libraries(${target} PUBLIC MgbUpstream)
-  target_include_directories(${target} SYSTEM PUBLIC
+# mgb_use_mlir(<target> <PUBLIC|PRIVATE>): MLIR, the generated headers and the
+# precompiled one.
+function(mgb_use_mlir target scope)
+  target_link_libraries(${target} ${scope} Mgb::Upstream)
+  target_include_directories(${target} SYSTEM ${scope}
     $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
   target_compile_options(${target} PRIVATE -fno-exceptions)
   if(NOT target STREQUAL "MgbPrecompiled")
@@ -30,26 +31,42 @@ function(mgb_use_mlir target)
   endif()
 endfunction()
 
-# mgb_add_library(<name> [SHARED|MODULE] <source>... [LINK <target>...])
-function(mgb_add_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "LINK")
-  set(sources ${ARG_UNPARSED_ARGUMENTS})
-  if(NOT ARGV1 MATCHES "^(SHARED|MODULE)$")
-    list(PREPEND sources STATIC)
+# mgb_set_up_target(<target> <PUBLIC|PRIVATE> <argument>...)
+#
+#   <source>...
+#   LINK <target>...  what it links to
+#   NO_MLIR           it uses neither MLIR nor LLVM
+#   NO_INSTALL        it stays out of the package, as tests and benchmarks do
+function(mgb_set_up_target target scope)
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "NO_MLIR;NO_INSTALL" "" "LINK")
+  target_sources(${target} PRIVATE ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${target} ${scope} ${ARG_LINK})
+  mgb_configure_target(${target})
+  if(NOT ARG_NO_MLIR)
+    mgb_use_mlir(${target} ${scope})
   endif()
-  add_library(${name} ${sources})
-  target_link_libraries(${name} PUBLIC ${ARG_LINK})
-  mgb_configure_target(${name})
-  mgb_use_mlir(${name})
+  if(NOT ARG_NO_INSTALL)
+    mgb_install_target(${target})
+  endif()
 endfunction()
 
-# mgb_add_tool(<name> <source>... [LINK <target>...])
+# mgb_add_library(<name> [SHARED|MODULE] <argument>...), with the arguments of
+# mgb_set_up_target. A shared library keeps what it links to itself.
+function(mgb_add_library name)
+  if(ARGV1 MATCHES "^(SHARED|MODULE)$")
+    list(POP_FRONT ARGN kind)
+    add_library(${name} ${kind})
+    mgb_set_up_target(${name} PRIVATE ${ARGN})
+  else()
+    add_library(${name} STATIC)
+    mgb_set_up_target(${name} PUBLIC ${ARGN})
+  endif()
+endfunction()
+
+# mgb_add_tool(<name> <argument>...), with the arguments of mgb_set_up_target.
 function(mgb_add_tool name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "LINK")
-  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
-  target_link_libraries(${name} PRIVATE ${ARG_LINK})
-  mgb_configure_target(${name})
-  mgb_use_mlir(${name})
+  add_executable(${name})
+  mgb_set_up_target(${name} PRIVATE ${ARGN})
 endfunction()
 
 # mgb_tablegen(<input.td> <output> <mlir-tblgen flag>...)
@@ -66,10 +83,13 @@ function(mgb_tablegen input output)
     DEPFILE ${path}.d
     VERBATIM)
   set_property(DIRECTORY APPEND PROPERTY MGB_GENERATED ${path})
+  if(output MATCHES "\\.h\\.inc$")
+    mgb_install_generated_header(${path})
+  endif()
 endfunction()
 
 add_library(MgbPrecompiled OBJECT ${PROJECT_SOURCE_DIR}/cmake/Precompiled.cpp)
 mgb_configure_target(MgbPrecompiled)
-mgb_use_mlir(MgbPrecompiled)
+mgb_use_mlir(MgbPrecompiled PRIVATE)
 target_precompile_headers(MgbPrecompiled PRIVATE
   ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)

@@ -1,4 +1,5 @@
-# Finds MLIR 22 and wraps it in one target, MgbUpstream.
+# Finds MLIR 22 and wraps it in one target, Mgb::Upstream. The installed package
+# runs this too, and so names none of MLIR's files.
 
 find_package(MLIR REQUIRED CONFIG PATHS /usr/lib/llvm-22)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
@@ -6,20 +7,20 @@ if(NOT LLVM_VERSION_MAJOR EQUAL 22)
                       "${LLVM_PACKAGE_VERSION}: set MLIR_DIR")
 endif()
 
-add_library(MgbUpstream INTERFACE IMPORTED)
-target_include_directories(MgbUpstream INTERFACE
+add_library(Mgb::Upstream INTERFACE IMPORTED)
+target_include_directories(Mgb::Upstream INTERFACE
   ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 if(NOT LLVM_ENABLE_RTTI)
-  target_compile_options(MgbUpstream INTERFACE
+  target_compile_options(Mgb::Upstream INTERFACE
     $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
 endif()
 
 if(TARGET MLIR)
-  target_link_libraries(MgbUpstream INTERFACE MLIR LLVM)
+  target_link_libraries(Mgb::Upstream INTERFACE MLIR LLVM)
 else()
   get_property(mgb_mlir_archives GLOBAL PROPERTY MLIR_ALL_LIBS)
   llvm_map_components_to_libnames(mgb_llvm_archives
     orcjit passes ${LLVM_TARGETS_TO_BUILD})
-  target_link_libraries(MgbUpstream INTERFACE
+  target_link_libraries(Mgb::Upstream INTERFACE
     ${mgb_mlir_archives} MLIROptLib ${mgb_llvm_archives})
 endif()

@@ -2,3 +2,4 @@
 add_subdirectory(Dialect)
 add_subdirectory(Codegen)
 add_subdirectory(Pipelines)
+add_subdirectory(Plugin)

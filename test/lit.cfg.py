@@ -1,25 +1,28 @@
 """Settings for the lit tests. lit supplies `config`."""
 
-# ruff: noqa: F821
-
 import os
+import sys
+from pathlib import Path
 
 import lit.formats
+
+source = Path(config.mgb_source_dir)
+build = Path(config.mgb_build_dir)
 
 config.name = "mgb"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs", "python", "unit"]
-config.test_source_root = os.path.join(config.mgb_source_dir, "test")
-config.test_exec_root = os.path.join(config.mgb_build_dir, "test")
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
-    [
-        os.path.join(config.mgb_build_dir, "bin"),
-        config.llvm_tools_dir,
-        config.environment["PATH"],
-    ]
+    [str(build / "bin"), config.llvm_tools_dir, config.environment["PATH"]]
 )
 config.substitutions += [
-    ("%mgb_source", config.mgb_source_dir),
-    ("%mgb_build", config.mgb_build_dir),
+    ("%mgb_source", str(source)),
+    ("%mgb_build", str(build)),
+    ("%mgb_plugin", str(build / "lib" / "MgbPlugin.so")),
+    ("%python", sys.executable),
 ]
+if config.mgb_has_plugin:
+    config.available_features.add("plugin")

@@ -1,0 +1,25 @@
+# A project that knows mgb only as an installed package.
+cmake_minimum_required(VERSION 3.25)
+project(Outside LANGUAGES CXX)
+
+find_package(Mgb 0.1 REQUIRED)
+
+add_executable(outside-opt outside-opt.cpp)
+target_link_libraries(outside-opt PRIVATE Mgb::Pipelines)
+
+enable_testing()
+set(arguments ${PROJECT_SOURCE_DIR}/square.mlir --mlir-print-op-generic)
+add_test(NAME libraries COMMAND outside-opt ${arguments})
+add_test(NAME tool COMMAND Mgb::mgb-opt ${arguments})
+if(TARGET Mgb::Plugin)
+  add_test(NAME plugin COMMAND mlir-opt
+    --load-dialect-plugin=$<TARGET_FILE:Mgb::Plugin>
+    --load-pass-plugin=$<TARGET_FILE:Mgb::Plugin> ${arguments})
+endif()
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES
+  PASS_REGULAR_EXPRESSION "mode = 84 : i32")
+
+add_test(NAME tablegen COMMAND mlir-tblgen -gen-op-decls -o Ops.h.inc
+  -I${Mgb_INCLUDE_DIR} -I${MLIR_INCLUDE_DIRS}
+  ${Mgb_INCLUDE_DIR}/Mgb/Dialect/Ops.td)
