@@ -17,3 +17,5 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND}
   -DMLIR_DIR=${MLIR_DIR}
   -DREADELF=${CMAKE_READELF}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/Package/Relocate.cmake)
+
+add_subdirectory(unit)

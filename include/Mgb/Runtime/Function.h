@@ -58,10 +58,13 @@ typedef struct MgbShapeReport {
   int64_t rhs;
 } MgbShapeReport;
 
+/// The members up to `name` keep their places in every version of the ABI.
 typedef struct MgbFunction {
   uint32_t abiVersion;
   uint32_t numArguments;
   uint32_t numResults;
+  /// How many kernels one call runs.
+  uint32_t numKernels;
   const char *name;
   /// The arguments, then the results. `views` below has the same order.
   const MgbParameter *parameters;

@@ -82,6 +82,9 @@ typedef MgbCode MgbEntry(const MgbContext *context, const MgbCall *call,
 /// must have room for the result's rank. It reads the data of scalars only.
 typedef MgbCode MgbCompanion(MgbCall *call, MgbStatus *status);
 
+/// The type's name in IR, such as "f32", or null if it is not an element type.
+MGB_EXPORT const char *mgbGetTypeName(DLDataType type);
+
 /// The size of the default thread pool: `MGB_NUM_THREADS` if that is a number
 /// from 1 to 1024, else the number of CPUs that the process may run on.
 MGB_EXPORT int mgbGetNumThreads(void);

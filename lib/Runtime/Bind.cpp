@@ -1,0 +1,92 @@
+//===- Bind.cpp - Checking a tensor against its parameter -----------------===//
+
+#include "Bind.h"
+
+#include "Layout.h"
+
+#include <cinttypes>
+
+namespace mlir::mgb::runtime {
+
+static bool acceptsType(const MgbParameter &parameter, DLDataType type) {
+  bool acceptsCode =
+      type.code == parameter.dtype.code ||
+      (type.code == kDLUInt && (parameter.flags & MGB_PARAMETER_SIGNLESS));
+  return acceptsCode && type.bits == parameter.dtype.bits && type.lanes == 1;
+}
+
+static MgbCode rejectType(const MgbParameter &parameter, DLDataType type,
+                          size_t index, const Reporter &reporter) {
+  const char *required = mgbGetTypeName(parameter.dtype);
+  if (const char *found = mgbGetTypeName(type))
+    return reporter.reject(index, "must have element type %s, but has %s",
+                           required, found);
+  return reporter.reject(index,
+                         "must have element type %s, but has DLPack type code "
+                         "%d with %d bits and %d lanes",
+                         required, type.code, type.bits, type.lanes);
+}
+
+static MgbCode checkExtents(const MgbParameter &parameter, const int64_t *shape,
+                            const DLTensor &tensor, size_t index,
+                            const Reporter &reporter) {
+  if (tensor.ndim > 0 && !tensor.shape)
+    return reporter.reject(index, "has a null shape");
+  // Zeros are skipped, so that no product of some extents can overflow either.
+  int64_t bytes = getElementBytes(parameter);
+  for (int axis = 0; axis < tensor.ndim; ++axis) {
+    int64_t extent = tensor.shape[axis];
+    if (shape[axis] != MGB_DYNAMIC && shape[axis] != extent)
+      return reporter.reject(
+          index, "must have extent %" PRId64 " on axis %d, but has %" PRId64,
+          shape[axis], axis, extent);
+    if (extent < 0)
+      return reporter.reject(index,
+                             "has the negative extent %" PRId64 " on axis %d",
+                             extent, axis);
+    if (extent > 0 && __builtin_mul_overflow(bytes, extent, &bytes))
+      return reporter.reject(index, "has too many elements to address");
+  }
+  return MGB_OK;
+}
+
+MgbCode checkType(const MgbParameter &parameter, const int64_t *shape,
+                  const DLTensor &tensor, size_t index,
+                  const Reporter &reporter) {
+  DLDeviceType device = tensor.device.device_type;
+  if (device != kDLCPU && device != kDLCUDAHost && device != kDLROCMHost)
+    return reporter.reject(
+        index, "must be in host memory, but is on DLPack device type %d",
+        device);
+  if (!acceptsType(parameter, tensor.dtype))
+    return rejectType(parameter, tensor.dtype, index, reporter);
+  if (tensor.ndim != parameter.rank)
+    return reporter.reject(index, "must have rank %d, but has rank %d",
+                           parameter.rank, tensor.ndim);
+  return checkExtents(parameter, shape, tensor, index, reporter);
+}
+
+MgbCode checkData(const MgbParameter &parameter, const MgbView &view,
+                  size_t index, const Reporter &reporter) {
+  if (!view.data)
+    return reporter.reject(index, "has null data");
+  if (uintptr_t(view.data) & (parameter.alignment - 1))
+    return reporter.reject(index, "must be aligned to %u bytes, but is at %p",
+                           parameter.alignment, view.data);
+  return MGB_OK;
+}
+
+void readView(const DLTensor &tensor, MgbView &view) {
+  view.data = tensor.data
+                  ? static_cast<char *>(tensor.data) + tensor.byte_offset
+                  : nullptr;
+  int64_t packed = 1;
+  for (int axis = tensor.ndim - 1; axis >= 0; --axis) {
+    int64_t extent = view.shape[axis] = tensor.shape[axis];
+    view.strides[axis] =
+        tensor.strides && extent > 1 ? tensor.strides[axis] : packed;
+    packed *= extent;
+  }
+}
+
+} // namespace mlir::mgb::runtime

@@ -1,0 +1,26 @@
+//===- Bind.h - Checking a tensor against its parameter ---------*- C++ -*-===//
+
+#ifndef MGB_LIB_RUNTIME_BIND_H
+#define MGB_LIB_RUNTIME_BIND_H
+
+#include "Status.h"
+
+namespace mlir::mgb::runtime {
+
+/// Checks the device, type, rank and extents of the tensor given for parameter
+/// `index`. An entry of `shape` may be `MGB_DYNAMIC`.
+MgbCode checkType(const MgbParameter &parameter, const int64_t *shape,
+                  const DLTensor &tensor, size_t index,
+                  const Reporter &reporter);
+
+/// Checks that the elements of a tensor that is not empty can be addressed.
+MgbCode checkData(const MgbParameter &parameter, const MgbView &view,
+                  size_t index, const Reporter &reporter);
+
+/// Describes a tensor that passed `checkType`. A stride that addresses nothing
+/// is set as in a row-major tensor, so equal layouts have equal strides.
+void readView(const DLTensor &tensor, MgbView &view);
+
+} // namespace mlir::mgb::runtime
+
+#endif // MGB_LIB_RUNTIME_BIND_H

@@ -1,0 +1,14 @@
+# Shared, so that a process has one thread pool however it reaches mgb.
+mgb_add_library(MgbRuntime SHARED NO_MLIR
+  Bind.cpp
+  Call.cpp
+  Layout.cpp
+  Overlap.cpp
+  Status.cpp
+  ThreadPool.cpp
+  LINK pthreadpool)
+set_target_properties(MgbRuntime PROPERTIES
+  CXX_VISIBILITY_PRESET hidden)
+target_compile_options(MgbRuntime PRIVATE -fno-exceptions)
+# The pool's threads outlive every call, so the library is never unloaded.
+target_link_options(MgbRuntime PRIVATE LINKER:-z,nodelete)

@@ -1,0 +1,85 @@
+//===- ThreadPool.cpp - The default parallel-for --------------------------===//
+
+#include "Mgb/Runtime/Function.h"
+
+#include <pthread.h>
+#include <pthreadpool.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <cstdlib>
+#include <cstring>
+
+constexpr int kMaxThreads = 1024;
+
+/// Enough that idle threads find work to steal, and few enough that claiming a
+/// range costs nothing beside running it.
+constexpr int64_t kRangesPerThread = 16;
+
+/// Set while a call uses `pool`, which it guards.
+static std::atomic_flag poolInUse;
+static pthreadpool_t pool;
+
+int mgbGetNumThreads() {
+  if (const char *text = std::getenv("MGB_NUM_THREADS")) {
+    const char *end = text + std::strlen(text);
+    int count = 0;
+    if (std::from_chars(text, end, count).ptr == end && count >= 1 &&
+        count <= kMaxThreads)
+      return count;
+  }
+  cpu_set_t cpus;
+  // The call fails if the machine has more CPUs than the set can hold.
+  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus)
+                                                       : kMaxThreads;
+}
+
+/// A child process has none of the pool's threads, so it can neither use the
+/// pool nor destroy it.
+static void forgetPool() {
+  pool = nullptr;
+  poolInUse.clear();
+}
+
+[[gnu::constructor]] static void watchForFork() {
+  pthread_atfork(nullptr, nullptr, forgetPool);
+}
+
+static void runOnPool(MgbTask task, void *closure, int64_t count) {
+  if (!pool)
+    pool = pthreadpool_create(mgbGetNumThreads());
+  int64_t threads = int64_t(pthreadpool_get_threads_count(pool));
+  if (threads == 1)
+    return task(closure, 0, count);
+
+  struct Work {
+    MgbTask task;
+    void *closure;
+  } work{task, closure};
+  auto runRange = [](void *opaque, size_t begin, size_t size) {
+    auto *work = static_cast<Work *>(opaque);
+    work->task(work->closure, int64_t(begin), int64_t(begin + size));
+  };
+  int64_t rangeSize =
+      std::max<int64_t>(count / (threads * kRangesPerThread), 1);
+  pthreadpool_parallelize_1d_tile_1d(pool, runRange, &work, count, rangeSize,
+                                     /*flags=*/0);
+}
+
+void mgbParallelFor(const MgbContext *context, MgbTask task, void *closure,
+                    int64_t count) {
+  if (count <= 0)
+    return;
+  if (count == 1)
+    return task(closure, 0, 1);
+  if (context && context->parallelFor)
+    return context->parallelFor(context->user, task, closure, count);
+  // If another call has the pool then the cores are busy already, and waiting
+  // for it would leave this thread idle, or deadlock a nested loop.
+  if (poolInUse.test_and_set(std::memory_order_acquire))
+    return task(closure, 0, count);
+  runOnPool(task, closure, count);
+  poolInUse.clear(std::memory_order_release);
+}

@@ -1,0 +1,8 @@
+find_package(GTest REQUIRED)
+
+mgb_add_tool(mgb-runtime-tests NO_MLIR NO_INSTALL
+  Runtime/CallTest.cpp
+  Runtime/OverlapTest.cpp
+  Runtime/ThreadPoolTest.cpp
+  LINK MgbRuntime GTest::gtest_main)
+add_test(NAME runtime COMMAND mgb-runtime-tests)
