@@ -91,7 +91,7 @@ void MgbDialect::initialize() {
 
 Operation *MgbDialect::materializeConstant(OpBuilder &builder, Attribute value,
                                            Type type, Location loc) {
-  if (!isElementType(type))
+  if (!isElementType(type) || !isa<FloatAttr, IntegerAttr>(value))
     return nullptr;
   return SconstOp::create(builder, loc, cast<TypedAttr>(value));
 }

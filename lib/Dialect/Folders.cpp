@@ -16,10 +16,20 @@ using namespace mlir::mgb;
 /// `value`, if it can stand for the result of `op`. A buffer cannot, since it
 /// may be assigned to later.
 static OpFoldResult forward(Operation *op, Value value) {
-  if (value.getType() != op->getResult(0).getType() ||
+  Value result = op->getResult(0);
+  if (value == result || value.getType() != result.getType() ||
       isa<MemRefType>(value.getType()))
     return {};
   return value;
+}
+
+/// The op of the same kind that gives the first operand of `op`, if `op` may
+/// look through it: no buffer can be assigned to between the two. In a graph
+/// region, such as a module's, an op can be its own producer.
+template <typename OpT>
+static OpT getInner(OpT op) {
+  auto inner = op->getOperand(0).template getDefiningOp<OpT>();
+  return inner && inner != op && isMemoryEffectFree(inner) ? inner : OpT();
 }
 
 static std::optional<APFloat> evaluate(Mode mode, ArrayRef<APFloat> x) {
@@ -79,9 +89,10 @@ evaluateConstants(Mode mode, ArrayRef<Attribute> operands) {
                   }));
 }
 
-/// Whether `x mode constant` is x for every x.
+/// Whether `x mode constant` is x for every x. A tensor of ones is not neutral:
+/// it also requires x to have its extents.
 static bool isNeutral(Mode mode, Attribute constant) {
-  if (!constant)
+  if (!isa_and_present<FloatAttr, IntegerAttr>(constant))
     return false;
   switch (mode) {
   case Mode::ADD:
@@ -127,7 +138,7 @@ OpFoldResult ElemwiseOp::fold(FoldAdaptor adaptor) {
     return forward(*this, getOperand(0));
 
   // -(-x), ~(~x) -> x
-  auto inner = getOperand(0).getDefiningOp<ElemwiseOp>();
+  auto inner = getInner(*this);
   if ((mode == Mode::NEGATE || mode == Mode::NOT) && inner &&
       inner.getMode() == mode && inner.getType() == getType())
     return forward(*this, inner.getOperand(0));
@@ -150,7 +161,7 @@ OpFoldResult TypeCvtOp::fold(FoldAdaptor adaptor) {
     return same;
 
   // cvt(cvt(x : T to wider) to T) -> x
-  auto inner = getInput().getDefiningOp<TypeCvtOp>();
+  auto inner = getInner(*this);
   if (inner && inner.getSourceElementType() == to &&
       inner.getResultElementType() == from && holdsEveryValue(from, to) &&
       getShape(getInput()) == getShape(getResult()))
@@ -186,11 +197,9 @@ OpFoldResult DimshuffleOp::fold(FoldAdaptor) {
 // shuffle(shuffle(x, p), q) -> shuffle(x, p[q])
 LogicalResult DimshuffleOp::canonicalize(DimshuffleOp op,
                                          PatternRewriter &rewriter) {
-  auto inner = op.getInput().getDefiningOp<DimshuffleOp>();
+  auto inner = getInner(op);
   if (!inner)
-    return rewriter.notifyMatchFailure(op, "its operand is not a shuffle");
-  if (!isMemoryEffectFree(inner))
-    return rewriter.notifyMatchFailure(op, "a buffer may change in between");
+    return rewriter.notifyMatchFailure(op, "its operand is no shuffled tensor");
   if (getShape(inner) != ArrayRef(Operator(inner).inferShape()))
     return rewriter.notifyMatchFailure(op, "the inner type states extents");
 
@@ -221,9 +230,8 @@ OpFoldResult ReshapeOp::fold(FoldAdaptor) {
     return forward(*this, getInput());
 
   // reshape(reshape(x, s), t) -> reshape(x, t)
-  auto inner = getInput().getDefiningOp<ReshapeOp>();
-  if (!inner || !inner.getSizes().empty() || !isMemoryEffectFree(inner) ||
-      !inner.getType().hasStaticShape())
+  auto inner = getInner(*this);
+  if (!inner || !inner.getSizes().empty() || !inner.getType().hasStaticShape())
     return {};
   getInputMutable().assign(inner.getInput());
   return getResult();

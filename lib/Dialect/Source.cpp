@@ -14,16 +14,33 @@ using llvm::MemoryBuffer;
 
 static constexpr uint64_t kMaxTextMiB = 256;
 static constexpr unsigned kMaxNesting = 256;
+static constexpr unsigned kMaxOperators = 4096;
 
-/// The offset of the first bracket that is nested too deeply in its own kind.
-static std::optional<size_t> findDeepBracket(StringRef text) {
+static bool startsWithOperator(StringRef text) {
+  return StringRef("+-*").contains(text.front()) || text.starts_with("mod") ||
+         text.starts_with("floordiv") || text.starts_with("ceildiv");
+}
+
+/// MLIR recurses on each bracket, and on each operator of an affine expression.
+/// Each kind of bracket is counted on its own.
+static llvm::Error checkDepth(StringRef name, StringRef text) {
   constexpr StringLiteral kOpening = "{([<";
   constexpr StringLiteral kClosing = "})]>";
+  constexpr StringLiteral kExpressionEnds = ",:={}";
   std::array<unsigned, kOpening.size()> depths = {};
-  for (size_t at = 0; at < text.size(); ++at) {
+  unsigned operators = 0;
+  size_t at = 0;
+  auto refuse = [&](StringRef excess, unsigned limit) {
+    return llvm::createStringError(
+        llvm::formatv("{0}:{1}: {2} than the limit of {3}", name,
+                      text.take_front(at).count('\n') + 1, excess, limit));
+  };
+  for (; at < text.size(); ++at) {
     StringRef rest = text.drop_front(at);
+    if (kExpressionEnds.contains(rest.front()))
+      operators = 0;
     if (rest.starts_with("//")) {
-      at = std::min(text.find('\n', at), text.size());
+      at = std::min(text.find_first_of("\r\n", at), text.size());
     } else if (rest.starts_with("->") || rest.starts_with("<=") ||
                rest.starts_with(">=")) {
       ++at;
@@ -32,12 +49,14 @@ static std::optional<size_t> findDeepBracket(StringRef text) {
         at += text[at] == '\\' ? 1 : 0;
     } else if (size_t kind = kOpening.find(rest.front()); kind != rest.npos) {
       if (++depths[kind] > kMaxNesting)
-        return at;
+        return refuse("nesting is deeper", kMaxNesting);
     } else if (kind = kClosing.find(rest.front()); kind != rest.npos) {
       depths[kind] -= depths[kind] > 0 ? 1 : 0;
+    } else if (startsWithOperator(rest) && ++operators > kMaxOperators) {
+      return refuse("an expression has more operators", kMaxOperators);
     }
   }
-  return std::nullopt;
+  return llvm::Error::success();
 }
 
 llvm::Expected<std::unique_ptr<MemoryBuffer>> mgb::loadSource(StringRef path) {
@@ -62,10 +81,8 @@ mgb::prepareSource(std::unique_ptr<MemoryBuffer> buffer) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     return llvm::createStringError("'" + name +
                                    "' is UTF-16 text: save it as UTF-8");
-  if (std::optional<size_t> offset = findDeepBracket(text))
-    return llvm::createStringError(
-        llvm::formatv("{0}:{1}: nesting is deeper than the limit of {2}", name,
-                      text.take_front(*offset).count('\n') + 1, kMaxNesting));
+  if (llvm::Error error = checkDepth(name, text))
+    return error;
   if (text.consume_front("\xEF\xBB\xBF"))
     return MemoryBuffer::getMemBufferCopy(text, name);
   return buffer;

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Mgb/Dialect/Ops.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
@@ -224,9 +225,9 @@ LogicalResult SubtensorOp::verify() {
     if (step == 0)
       return emitOpError("has step 0 on axis ") << axis;
     int64_t size = getStaticSizes()[axis];
-    int64_t span = 0;
+    int64_t offset = getStaticOffsets()[axis];
     if (ShapedType::isStatic(step) && size > 1 &&
-        llvm::MulOverflow(size - 1, step, span))
+        !llvm::checkedMulAdd(size - 1, step, std::max<int64_t>(offset, 0)))
       return emitOpError("has a last index beyond 64 bits on axis ") << axis;
   }
   return verifyElementTypeKept(*this);
@@ -246,6 +247,13 @@ LogicalResult ConcatOp::verify() {
   }
   if (failed(verifyAxis(*this, getAxisAttr().getInt(), first)))
     return failure();
+
+  int64_t total = 0;
+  for (Value input : getInputs()) {
+    int64_t extent = getShape(input)[getAxis()];
+    if (ShapedType::isStatic(extent) && llvm::AddOverflow(total, extent, total))
+      return emitOpError("has an extent beyond 64 bits on axis ") << getAxis();
+  }
   return verifyElementTypeKept(*this);
 }
 
