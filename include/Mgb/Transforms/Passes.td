@@ -24,7 +24,7 @@ def CheckLimitsPass : Pass<"mgb-check-limits", "::mlir::func::FuncOp"> {
   ];
 }
 
-def InferShapesPass : Pass<"mgb-infer-shapes", "::mlir::func::FuncOp"> {
+def InferShapesPass : Pass<"mgb-infer-shapes", "::mlir::ModuleOp"> {
   let summary = "Write every extent that is known into the types";
   let description = [{
     Run after fixing extents in a function's arguments. An extent that becomes a

@@ -1,0 +1,133 @@
+//===- KernelGraph.h - A fusion, element by element -------------*- C++ -*-===//
+//
+// What one point of a fusion's iteration space computes, with views resolved
+// into the indices of loads. Schedules and all lowerings start from this.
+//
+// The dimensions outside a row are parallel. For each of their points, the row
+// is traversed in one or more sweeps: a reduction is known after its sweep, and
+// what uses it comes in a later one.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef MGB_ANALYSIS_KERNELGRAPH_H
+#define MGB_ANALYSIS_KERNELGRAPH_H
+
+#include "Mgb/Analysis/Access.h"
+
+namespace mlir::mgb {
+
+using NodeId = unsigned;
+
+/// A vector of elements up to this far apart is loaded whole and shuffled.
+inline constexpr int64_t kMaxShuffledStride = 4;
+
+/// The most stack that a kernel may take for the rows that it stages.
+inline constexpr int64_t kMaxStagedBytes = 128 << 10;
+
+/// One value of the body at one access.
+struct KernelNode {
+  enum Kind : uint8_t {
+    /// Reads the fusion's operand `buffer` at `access`.
+    Load,
+    /// Writes `operands[0]` to the fusion's operand `buffer` at `access`.
+    Store,
+    /// The fusion's scalar operand `buffer`.
+    Argument,
+    /// An element of an empty array, which no result depends on.
+    Absent,
+    /// Applies `op` to `operands`.
+    Compute,
+    /// `operands[1]` where `access.guards` hold, else `operands[0]`.
+    Choose,
+    /// Combines `operands[0]` over a row, as `op` says.
+    Reduce,
+  };
+
+  Kind kind;
+  /// With its signedness.
+  Type elementType;
+  Location loc;
+  Operation *op = nullptr;
+  unsigned buffer = 0;
+  Access access;
+  SmallVector<NodeId, 2> operands;
+  /// The dimensions that its value varies with, as a bit mask.
+  uint64_t dims = 0;
+  /// How many sweeps must be complete before it is known.
+  unsigned sweepsBefore = 0;
+
+  bool accessesMemory() const { return kind == Load || kind == Store; }
+};
+
+/// What a symbol in a kernel's expressions stands for.
+struct KernelSymbol {
+  enum Kind : uint8_t { Index, Extent, Stride, Offset };
+
+  Kind kind;
+  /// One of the fusion's operands.
+  unsigned operand;
+  unsigned axis = 0;
+};
+
+class KernelGraph {
+public:
+  static constexpr unsigned kMaxSweeps = 64;
+
+  /// Reports an error if the body does not fit the fusion's iteration space.
+  static FailureOr<KernelGraph> build(FusionOp fusion);
+
+  FusionOp getFusion() const { return fusion; }
+
+  /// Each node comes after its operands.
+  ArrayRef<KernelNode> getNodes() const { return nodes; }
+  ArrayRef<KernelSymbol> getSymbols() const { return symbols; }
+
+  /// The extent of each dimension. These are the fusion's dimensions, and then
+  /// those split off from them to spare a reshape its divisions.
+  ArrayRef<AffineExpr> getExtents() const { return extents; }
+  /// The dimensions within a row, and those outside, each outermost first.
+  ArrayRef<unsigned> getRowDims() const { return rowDims; }
+  ArrayRef<unsigned> getParallelDims() const { return parallelDims; }
+  bool variesWithinRow(const KernelNode &node) const {
+    return (node.dims & getDimMask(rowDims)) != 0;
+  }
+
+  /// The number of points in `dims`.
+  AffineExpr getSize(ArrayRef<unsigned> dims) const;
+  /// The row-major position among `dims`.
+  AffineExpr getPosition(ArrayRef<unsigned> dims) const;
+
+  /// The reductions and stores that each sweep performs.
+  ArrayRef<SmallVector<NodeId>> getSweeps() const { return sweeps; }
+
+  /// Where a load or store falls, in elements from its buffer's base.
+  Polynomial getAddress(const KernelNode &node) const;
+  /// The offset of a shaped operand, then its strides.
+  ArrayRef<AffineExpr> getLayout(unsigned operand) const {
+    return layouts[operand];
+  }
+
+  /// Whether one loop can run over `outer` and `inner` together, with `inner`
+  /// counting on past its extent and `outer` taken as 0.
+  bool canMerge(unsigned outer, unsigned inner) const;
+
+  /// Whether an input and an output may be the very same elements: true if each
+  /// element is read only by the point that writes it.
+  bool mayUpdateInPlace(unsigned input, unsigned output) const;
+
+private:
+  friend class KernelGraphBuilder;
+
+  FusionOp fusion;
+  SmallVector<KernelNode, 0> nodes;
+  SmallVector<KernelSymbol> symbols;
+  AffineExprs extents;
+  SmallVector<unsigned> rowDims;
+  SmallVector<unsigned> parallelDims;
+  SmallVector<SmallVector<NodeId>> sweeps;
+  SmallVector<AffineExprs> layouts;
+};
+
+} // namespace mlir::mgb
+
+#endif // MGB_ANALYSIS_KERNELGRAPH_H

@@ -1,0 +1,5 @@
+mgb_add_library(MgbAnalysis
+  Access.cpp
+  KernelGraph.cpp
+  KernelGraphBuilder.cpp
+  LINK MgbDialect)

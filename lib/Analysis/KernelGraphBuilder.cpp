@@ -1,0 +1,372 @@
+//===- KernelGraphBuilder.cpp - From a fusion's body to its nodes ---------===//
+
+#include "Mgb/Analysis/KernelGraph.h"
+
+#include "llvm/ADT/MapVector.h"
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+/// Bounds for fusions written by hand; --mgb-fuse stays far below them.
+static constexpr size_t kMaxAccesses = 1 << 17;
+static constexpr size_t kMaxAccessSize = 1 << 12;
+static constexpr unsigned kMaxSplits = 16;
+
+namespace mlir::mgb {
+
+class KernelGraphBuilder {
+public:
+  explicit KernelGraphBuilder(FusionOp fusion)
+      : fusion(fusion), context(fusion.getContext()), shapes(context) {
+    graph.fusion = fusion;
+  }
+
+  FailureOr<KernelGraph> build();
+
+private:
+  /// The ways in which a value is read, and the node for each.
+  using Accesses = llvm::SmallMapVector<Access, NodeId, 1>;
+
+  LogicalResult findExtents();
+  void findLayouts();
+  LogicalResult findAccesses();
+  bool splitDimension();
+  AffineExpr dropEmptyQuotients(AffineExpr expr) const;
+  Access getOutputAccess(unsigned output) const;
+  Access getOperandAccess(Operator op, unsigned operand, const Access &access);
+  void addNodes(Value value);
+  NodeId addOperatorNode(Operator op, const Access &access);
+  NodeId addNode(KernelNode node);
+  LogicalResult findSweeps();
+
+  FusionOp fusion;
+  MLIRContext *context;
+  SymbolicShapes shapes;
+  KernelGraph graph;
+  /// Each of the fusion's dimensions, in terms of the graph's.
+  AffineExprs fusionDims;
+  AffineExprs rowIndex;
+  DenseMap<Value, Accesses> accesses;
+};
+
+} // namespace mlir::mgb
+
+static bool isEmpty(Value array) {
+  return llvm::is_contained(getShape(array), 0);
+}
+
+LogicalResult KernelGraphBuilder::findExtents() {
+  for (BlockArgument input : fusion.getBody()->getArguments()) {
+    if (input.getType().isIndex())
+      shapes.getIndex(input);
+    else
+      shapes.getExtents(input);
+  }
+  for (auto [value, axis] : shapes.getSymbols())
+    graph.symbols.push_back({axis ? KernelSymbol::Extent : KernelSymbol::Index,
+                             cast<BlockArgument>(value).getArgNumber(),
+                             axis.value_or(0)});
+
+  SmallVector<AffineExprs> claims(fusion.getNumDims());
+  for (Operator op : fusion.getBody()->getOps<Operator>()) {
+    shapes.visit(op);
+    shapes.assume(op.getRequirements(shapes));
+    if (ReduceOp reduce = getRowReduction(op)) {
+      for (auto [dim, axis] :
+           llvm::zip_equal(fusion.getRowDims(), reduce.getLoopAxes()))
+        claims[dim].push_back(shapes.getExtent(reduce.getInput(), axis));
+    }
+  }
+  for (auto [output, value] : llvm::enumerate(fusion.getYieldedValues())) {
+    for (auto [axis, expr] :
+         llvm::enumerate(fusion.getMap(output).getResults()))
+      if (auto dim = dyn_cast<AffineDimExpr>(expr))
+        claims[dim.getPosition()].push_back(shapes.getExtent(value, axis));
+  }
+
+  for (auto [dim, extents] : llvm::enumerate(claims)) {
+    if (extents.empty())
+      return fusion.emitOpError("has no output or reduction along dimension ")
+             << dim;
+    for (AffineExpr extent : extents) {
+      if (getConstant(extent) && getConstant(extents.front()) &&
+          extent != extents.front())
+        return fusion.emitOpError("has extents ")
+               << *getConstant(extents.front()) << " and "
+               << *getConstant(extent) << " along dimension " << dim;
+      shapes.assumeEqual(extents.front(), extent);
+    }
+  }
+
+  llvm::append_range(graph.rowDims, fusion.getRowDims());
+  for (auto [dim, extents] : llvm::enumerate(claims)) {
+    graph.extents.push_back(shapes.canonicalize(extents.front()));
+    fusionDims.push_back(getAffineDimExpr(dim, context));
+    if (!llvm::is_contained(graph.rowDims, dim))
+      graph.parallelDims.push_back(dim);
+  }
+  return success();
+}
+
+void KernelGraphBuilder::findLayouts() {
+  SmallVector<Value> values(fusion.getBody()->getArguments());
+  llvm::append_range(values, fusion.getYieldedValues());
+  for (auto [operand, value] : llvm::enumerate(values)) {
+    AffineExprs &layout = graph.layouts.emplace_back();
+    auto type = dyn_cast<MemRefType>(fusion->getOperand(operand).getType());
+    if (!type || type.getLayout().isIdentity()) {
+      layout.push_back(shapes.getConstant(0));
+      for (size_t axis : llvm::seq(getShape(value).size()))
+        layout.push_back(shapes.canonicalize(multiply(
+            ArrayRef<AffineExpr>(shapes.getExtents(value)).drop_front(axis + 1),
+            context)));
+      continue;
+    }
+    auto add = [&](int64_t number, KernelSymbol symbol) {
+      if (ShapedType::isStatic(number))
+        return layout.push_back(shapes.getConstant(number));
+      layout.push_back(getAffineSymbolExpr(graph.symbols.size(), context));
+      graph.symbols.push_back(symbol);
+    };
+    auto [strides, offset] = type.getStridesAndOffset();
+    add(offset, {KernelSymbol::Offset, static_cast<unsigned>(operand)});
+    for (auto [axis, stride] : llvm::enumerate(strides))
+      add(stride, {KernelSymbol::Stride, static_cast<unsigned>(operand),
+                   static_cast<unsigned>(axis)});
+  }
+}
+
+/// Replaces `a floordiv b` by 0 wherever the extents keep a in [0, b).
+AffineExpr KernelGraphBuilder::dropEmptyQuotients(AffineExpr expr) const {
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  if (!binary)
+    return expr;
+  AffineExpr lhs = dropEmptyQuotients(binary.getLHS());
+  AffineExpr rhs = dropEmptyQuotients(binary.getRHS());
+  bool isQuotient = expr.getKind() == AffineExprKind::FloorDiv;
+  if (isQuotient || expr.getKind() == AffineExprKind::Mod) {
+    auto dim = dyn_cast<AffineDimExpr>(lhs);
+    if (dim && Polynomial(rhs)
+                       .divide(Polynomial(graph.extents[dim.getPosition()]))
+                       .second == 0)
+      return isQuotient ? shapes.getConstant(0) : lhs;
+  }
+  return getAffineBinaryOpExpr(expr.getKind(), lhs, rhs);
+}
+
+Access KernelGraphBuilder::getOutputAccess(unsigned output) const {
+  Access access{AffineExprs(FusionOp(fusion).getMap(output).getResults()), {}};
+  return access.map(
+      [&](AffineExpr expr) { return expr.replaceDims(fusionDims); });
+}
+
+Access KernelGraphBuilder::getOperandAccess(Operator op, unsigned operand,
+                                            const Access &access) {
+  Access result = mgb::getOperandAccess(op, operand, access, rowIndex, shapes);
+  if (!isa<ReshapeOp>(op))
+    return result;
+  return result.map(
+      [&](AffineExpr expr) { return normalize(dropEmptyQuotients(expr)); });
+}
+
+LogicalResult KernelGraphBuilder::findAccesses() {
+  accesses.clear();
+  rowIndex = llvm::map_to_vector<4>(
+      fusion.getRowDims(), [&](int64_t dim) { return fusionDims[dim]; });
+  for (auto [output, value] : llvm::enumerate(fusion.getYieldedValues()))
+    accesses[value].try_emplace(getOutputAccess(output));
+
+  size_t total = 0;
+  for (Operation &operation : llvm::reverse(*fusion.getBody())) {
+    auto op = dyn_cast<Operator>(operation);
+    if (!op || isEmpty(op.getResult()))
+      continue;
+    for (const auto &[access, node] : accesses.lookup(op.getResult())) {
+      if (getRowReduction(op) &&
+          (access.getDims() & getDimMask(graph.rowDims)) != 0)
+        return op.emitOpError("must have one value in each row of its fusion, "
+                              "but its result is read along the row");
+      if (++total > kMaxAccesses || access.getSize() > kMaxAccessSize)
+        return op.emitOpError("is read in more ways, or through more views, "
+                              "than one fusion can hold");
+      for (auto [operand, array] : llvm::enumerate(op.getArrays()))
+        accesses[array].try_emplace(getOperandAccess(op, operand, access));
+    }
+  }
+  return success();
+}
+
+/// Finds a dimension d that some index divides by a factor c of its extent, and
+/// substitutes `d * c + new` for it, which removes that division.
+bool KernelGraphBuilder::splitDimension() {
+  AffineDimExpr dim(nullptr);
+  AffineExpr factor;
+  Polynomial quotient;
+  auto findDivision = [&](AffineExpr expr) {
+    if (expr.getKind() != AffineExprKind::FloorDiv &&
+        expr.getKind() != AffineExprKind::Mod)
+      return WalkResult::advance();
+    dim = dyn_cast<AffineDimExpr>(cast<AffineBinaryOpExpr>(expr).getLHS());
+    if (!dim)
+      return WalkResult::advance();
+    factor = cast<AffineBinaryOpExpr>(expr).getRHS();
+    Polynomial rest;
+    std::tie(quotient, rest) =
+        Polynomial(graph.extents[dim.getPosition()]).divide(Polynomial(factor));
+    return rest == 0 && quotient != 1 ? WalkResult::interrupt()
+                                      : WalkResult::advance();
+  };
+  auto hasDivision = [&](Value input) {
+    return llvm::any_of(accesses.lookup(input), [&](const auto &entry) {
+      return llvm::any_of(entry.first.index, [&](AffineExpr coordinate) {
+        return coordinate.walk(findDivision).wasInterrupted();
+      });
+    });
+  };
+  if (llvm::none_of(fusion.getBody()->getArguments(), hasDivision))
+    return false;
+
+  unsigned outer = dim.getPosition();
+  unsigned inner = graph.extents.size();
+  graph.extents[outer] = quotient.toExpr(context);
+  graph.extents.push_back(factor);
+  SmallVector<unsigned> &dims = llvm::is_contained(graph.rowDims, outer)
+                                    ? graph.rowDims
+                                    : graph.parallelDims;
+  dims.insert(std::next(llvm::find(dims, outer)), inner);
+  for (AffineExpr &expr : fusionDims)
+    expr = normalize(
+        expr.replace(dim, dim * factor + getAffineDimExpr(inner, context)));
+  return true;
+}
+
+NodeId KernelGraphBuilder::addNode(KernelNode node) {
+  node.dims = node.access.getDims();
+  for (NodeId operand : node.operands) {
+    node.dims |= graph.nodes[operand].dims;
+    node.sweepsBefore =
+        std::max(node.sweepsBefore, graph.nodes[operand].sweepsBefore);
+  }
+  if (node.kind == KernelNode::Reduce) {
+    node.dims = getDimMask(graph.parallelDims);
+    ++node.sweepsBefore;
+  }
+  graph.nodes.push_back(std::move(node));
+  return graph.nodes.size() - 1;
+}
+
+NodeId KernelGraphBuilder::addOperatorNode(Operator op, const Access &access) {
+  SmallVector<NodeId, 2> operands;
+  for (auto [operand, array] : llvm::enumerate(op.getArrays()))
+    operands.push_back(
+        accesses[array].lookup(getOperandAccess(op, operand, access)));
+
+  Type type = getElementTypeOrSelf(op.getResult());
+  if (!op.isView() && !isa<ConcatOp>(op))
+    return addNode(
+        {.kind = getRowReduction(op) ? KernelNode::Reduce : KernelNode::Compute,
+         .elementType = type,
+         .loc = op.getLoc(),
+         .op = op,
+         .operands = operands});
+
+  NodeId chosen = operands.front();
+  for (unsigned operand : llvm::seq<unsigned>(1, operands.size())) {
+    Access condition{{}, op.getOperandGuards(operand, access.index, shapes)};
+    chosen = addNode({.kind = KernelNode::Choose,
+                      .elementType = type,
+                      .loc = op.getLoc(),
+                      .op = op,
+                      .access = condition.map([&](AffineExpr guard) {
+                        return shapes.canonicalize(guard);
+                      }),
+                      .operands = {chosen, operands[operand]}});
+  }
+  return chosen;
+}
+
+void KernelGraphBuilder::addNodes(Value value) {
+  auto entry = accesses.find(value);
+  if (entry == accesses.end())
+    return;
+  auto input = dyn_cast<BlockArgument>(value);
+  auto op = value.getDefiningOp<Operator>();
+  for (auto &[access, id] : entry->second) {
+    if (op && !isEmpty(value)) {
+      id = addOperatorNode(op, access);
+      continue;
+    }
+    KernelNode node{.kind = KernelNode::Compute,
+                    .elementType = getElementTypeOrSelf(value),
+                    .loc = value.getLoc(),
+                    .op = value.getDefiningOp(),
+                    .buffer = input ? input.getArgNumber() : 0};
+    if (isEmpty(value)) {
+      node.kind = KernelNode::Absent;
+    } else if (isa<ShapedType>(value.getType())) {
+      node.kind = KernelNode::Load;
+      node.access = access;
+    } else if (input) {
+      node.kind = KernelNode::Argument;
+    }
+    id = addNode(std::move(node));
+  }
+}
+
+LogicalResult KernelGraphBuilder::findSweeps() {
+  SmallVector<NodeId> stores;
+  size_t count = 0;
+  for (auto [id, node] : llvm::enumerate(graph.nodes)) {
+    if (node.kind == KernelNode::Reduce) {
+      graph.sweeps.resize(
+          std::max<size_t>(graph.sweeps.size(), node.sweepsBefore));
+      graph.sweeps[node.sweepsBefore - 1].push_back(id);
+    } else if (node.kind == KernelNode::Store && graph.variesWithinRow(node)) {
+      stores.push_back(id);
+      count = std::max<size_t>(count, node.sweepsBefore + 1);
+    }
+  }
+  // Only the last sweep writes, so that an output may overwrite an input.
+  graph.sweeps.resize(std::max(graph.sweeps.size(), count));
+  if (!stores.empty())
+    graph.sweeps.back().append(stores);
+  if (graph.sweeps.size() > KernelGraph::kMaxSweeps)
+    return fusion.emitOpError("needs ")
+           << graph.sweeps.size() << " sweeps of a row, but the limit is "
+           << KernelGraph::kMaxSweeps;
+  return success();
+}
+
+FailureOr<KernelGraph> KernelGraphBuilder::build() {
+  if (failed(findExtents()))
+    return failure();
+  findLayouts();
+  for (unsigned splits = 0;; ++splits) {
+    if (failed(findAccesses()))
+      return failure();
+    if (splits == kMaxSplits || !splitDimension())
+      break;
+  }
+
+  for (Value input : fusion.getBody()->getArguments())
+    addNodes(input);
+  for (Operation &op : fusion.getBody()->without_terminator())
+    addNodes(op.getResult(0));
+  for (auto [output, value] : llvm::enumerate(fusion.getYieldedValues())) {
+    Access access = getOutputAccess(output);
+    addNode(
+        {.kind = KernelNode::Store,
+         .elementType = getElementTypeOrSelf(value),
+         .loc = value.getLoc(),
+         .buffer = static_cast<unsigned>(fusion.getInputs().size() + output),
+         .access = access,
+         .operands = {accesses[value].lookup(access)}});
+  }
+  if (failed(findSweeps()))
+    return failure();
+  return std::move(graph);
+}
+
+FailureOr<KernelGraph> KernelGraph::build(FusionOp fusion) {
+  return KernelGraphBuilder(fusion).build();
+}

@@ -1,0 +1,110 @@
+//===- Models.cpp - mgb's ops under One-Shot Bufferize --------------------===//
+
+#include "Mgb/Analysis/KernelGraph.h"
+#include "Mgb/Transforms/Passes.h"
+#include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
+
+using namespace mlir;
+using namespace mlir::bufferization;
+using namespace mlir::mgb;
+
+namespace {
+
+struct FusionModel
+    : DstBufferizableOpInterfaceExternalModel<FusionModel, FusionOp> {
+  /// Outputs are written whole, so their old elements are never read.
+  bool bufferizesToMemoryRead(Operation *op, OpOperand &operand,
+                              const AnalysisState &) const {
+    return !cast<FusionOp>(op).isDpsInit(&operand);
+  }
+
+  bool bufferizesToElementwiseAccess(Operation *op, const AnalysisState &,
+                                     ArrayRef<OpOperand *> operands) const {
+    auto fusion = cast<FusionOp>(op);
+    FailureOr<KernelGraph> graph = KernelGraph::build(fusion);
+    if (failed(graph))
+      return false;
+    SmallVector<unsigned> inputs;
+    SmallVector<unsigned> outputs;
+    for (OpOperand *operand : operands) {
+      unsigned number = operand->getOperandNumber();
+      if (fusion.isDpsInit(operand))
+        outputs.push_back(number - fusion.getInputs().size());
+      else
+        inputs.push_back(number);
+    }
+    return outputs.size() == 1 && llvm::all_of(inputs, [&](unsigned input) {
+             return graph->mayUpdateInPlace(input, outputs.front());
+           });
+  }
+
+  /// The body is a description, and stays on tensors.
+  bool hasTensorSemantics(Operation *op) const {
+    return op->getNumResults() > 0;
+  }
+
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
+                          const BufferizationOptions &options,
+                          BufferizationState &state) const {
+    SmallVector<Value> operands(op->getOperands());
+    for (Value &operand : operands) {
+      if (!isa<TensorType>(operand.getType()))
+        continue;
+      FailureOr<Value> buffer = getBuffer(rewriter, operand, options, state);
+      if (failed(buffer))
+        return failure();
+      operand = *buffer;
+    }
+    auto fusion = FusionOp::create(rewriter, op->getLoc(), TypeRange(),
+                                   operands, op->getAttrs());
+    fusion.getRegion().takeBody(op->getRegion(0));
+    replaceOpWithBufferizedValues(rewriter, op, fusion.getOutputs());
+    return success();
+  }
+};
+
+/// Tells One-Shot Bufferize to pass over an op in a fusion's body.
+template <typename OpT>
+struct BodyModel : BufferizableOpInterface::ExternalModel<BodyModel<OpT>, OpT> {
+  bool hasTensorSemantics(Operation *op) const {
+    return !isa<FusionOp>(op->getParentOp()) &&
+           bufferization::detail::defaultHasTensorSemantics(op);
+  }
+  bool bufferizesToMemoryRead(Operation *, OpOperand &,
+                              const AnalysisState &) const {
+    return true;
+  }
+  bool bufferizesToMemoryWrite(Operation *, OpOperand &,
+                               const AnalysisState &) const {
+    return false;
+  }
+  AliasingValueList getAliasingValues(Operation *, OpOperand &,
+                                      const AnalysisState &) const {
+    return {};
+  }
+  LogicalResult resolveConflicts(Operation *, RewriterBase &,
+                                 const AnalysisState &,
+                                 const BufferizationState &) const {
+    return success();
+  }
+  LogicalResult bufferize(Operation *op, RewriterBase &,
+                          const BufferizationOptions &,
+                          BufferizationState &) const {
+    return op->emitOpError("must be in a fusion: run --mgb-fuse first");
+  }
+};
+
+template <typename... OpTs>
+void attachBodyModels(MLIRContext &context) {
+  (OpTs::template attachInterface<BodyModel<OpTs>>(context), ...);
+}
+
+} // namespace
+
+void mgb::registerBufferizationModels(DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *context, MgbDialect *) {
+    FusionOp::attachInterface<FusionModel>(*context);
+    attachBodyModels<BroadcastOp, ConcatOp, DimshuffleOp, ElemwiseOp, ReduceOp,
+                     ReshapeOp, SubtensorOp, TypeCvtOp, mgb::YieldOp>(*context);
+  });
+}

@@ -1,0 +1,273 @@
+//===- Group.cpp - What may share a kernel --------------------------------===//
+
+#include "Group.h"
+
+#include "llvm/ADT/bit.h"
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+// These keep the size of a kernel, and so its compile time, linear in the
+// graph.
+static constexpr size_t kMaxSize = 1024;
+static constexpr size_t kMaxAccesses = 9;
+static constexpr size_t kMaxAccessSize = 256;
+static constexpr size_t kMaxReductions = 8;
+
+/// Writing a value and reading it back costs about this many instructions, so
+/// computing it again is cheaper up to here.
+static constexpr double kMaxWaste = 8;
+
+/// A value hoisted out of the inner loop takes the time of a whole vector.
+static constexpr double kTypicalLanes = 16;
+
+static constexpr StringLiteral kTooLarge = "the kernel is large enough already";
+
+Group::Group(Operator root, size_t position, size_t firstUse,
+             SymbolicShapes &shapes)
+    : members{root}, position(position), firstUse(firstUse) {
+  Value result = root.getResult();
+  AffineExprs index;
+  for (auto [axis, extent] : llvm::enumerate(shapes.getExtents(result))) {
+    if (getShape(result)[axis] == 1) {
+      index.push_back(shapes.getConstant(0));
+      continue;
+    }
+    index.push_back(getAffineDimExpr(extents.size(), root.getContext()));
+    extents.push_back(shapes.canonicalize(extent));
+  }
+  outputs.push_back({result, index});
+  if (ReduceOp reduce = getRowReduction(root))
+    placeReduction(reduce, Access{index, {}}, shapes);
+}
+
+AffineExprs Group::getRowIndex(MLIRContext *context) const {
+  return llvm::map_to_vector<4>(
+      rowDims, [&](unsigned dim) { return getAffineDimExpr(dim, context); });
+}
+
+double Group::estimatePoints(uint64_t dims) const {
+  double points = 1;
+  for (auto [dim, extent] : llvm::enumerate(extents)) {
+    if (dims >> dim & 1)
+      points *= estimate(Polynomial(extent));
+  }
+  return points;
+}
+
+/// The instructions for each point of the group that computing the candidate
+/// here adds to computing each of its elements once.
+double Group::estimateWaste(const Candidate &candidate,
+                            SymbolicShapes &shapes) const {
+  Operator op = candidate.op;
+  double points = estimatePoints(getAllDims());
+  if (getElementCost(op) == 0 || points == 0)
+    return 0;
+  double elements = estimate(Polynomial(shapes.canonicalize(
+      multiply(shapes.getExtents(op.getResult()), op.getContext()))));
+
+  uint64_t row = getDimMask(rowDims);
+  double evaluations = 0;
+  for (const Access &access : candidate.accesses) {
+    uint64_t dims = access.getDims();
+    if (dims == 0)
+      continue;
+    if (!access.guards.empty())
+      evaluations += std::min(elements, points);
+    else if (row != 0 && (dims & row) == 0)
+      evaluations += estimatePoints(getAllDims() & ~row);
+    else if (row == 0 && candidate.followsReduction)
+      evaluations += estimatePoints(dims);
+    else
+      evaluations += std::min(
+          points, kTypicalLanes * estimatePoints(llvm::NextPowerOf2(dims) - 1));
+  }
+  return getElementCost(op) * std::max(evaluations - elements, 0.0) / points;
+}
+
+/// Whether an output can range over just `dims`: all of them, or those outside
+/// a row. A value that follows a reduction foretells what the rows will be.
+bool Group::canSpan(uint64_t dims, bool followsReduction) const {
+  uint64_t missing = getAllDims() & ~dims;
+  return missing == 0 ||
+         (rowDims.empty() ? followsReduction : missing == getDimMask(rowDims));
+}
+
+void Group::span(uint64_t dims) {
+  if (!rowDims.empty())
+    return;
+  for (unsigned dim : llvm::seq<unsigned>(extents.size())) {
+    if ((dims >> dim & 1) == 0)
+      rowDims.push_back(dim);
+  }
+}
+
+/// An access that visits each element of the candidate once, so can write it.
+const Access *Group::findWholeAccess(const Candidate &candidate,
+                                     SymbolicShapes &shapes) const {
+  Value result = Operator(candidate.op).getResult();
+  auto isWhole = [&](const Access &access) {
+    int axes = 0;
+    for (auto [axis, coordinate] : llvm::enumerate(access.index)) {
+      if (getShape(result)[axis] == 1)
+        continue;
+      auto dim = dyn_cast<AffineDimExpr>(coordinate);
+      if (!dim || extents[dim.getPosition()] !=
+                      shapes.canonicalize(shapes.getExtent(result, axis)))
+        return false;
+      ++axes;
+    }
+    return access.guards.empty() && llvm::popcount(access.getDims()) == axes &&
+           canSpan(access.getDims(), candidate.followsReduction);
+  };
+  const Access *found = llvm::find_if(candidate.accesses, isWhole);
+  return found == candidate.accesses.end() ? nullptr : found;
+}
+
+/// Makes the reduced axes the group's row, or checks that they are.
+Refusal Group::placeReduction(ReduceOp reduce, ArrayRef<Access> accesses,
+                              SymbolicShapes &shapes) {
+  if (numReductions == kMaxReductions)
+    return "the kernel holds enough reductions already";
+  const Access &access = accesses.front();
+  if (accesses.size() > 1 || !access.guards.empty())
+    return "the reduction is read at several places, or through a concat, and "
+           "would be repeated";
+
+  uint64_t dims = access.getDims();
+  AffineExprs spanned;
+  SmallVector<unsigned> others;
+  for (auto [dim, extent] : llvm::enumerate(extents)) {
+    if (dims >> dim & 1)
+      spanned.push_back(extent);
+    else
+      others.push_back(dim);
+  }
+  MLIRContext *context = reduce.getContext();
+  if (access.hasDivision() &&
+      multiply(spanned, context) !=
+          shapes.canonicalize(multiply(shapes.getExtents(reduce), context)))
+    return "the reduction is read through a reshape, and would be repeated";
+
+  constexpr StringLiteral kOtherAxes =
+      "the reduced axes are not those along which the result is broadcast";
+  auto reduced = llvm::map_to_vector(reduce.getLoopAxes(), [&](unsigned axis) {
+    return shapes.canonicalize(shapes.getExtent(reduce.getInput(), axis));
+  });
+  auto matches = [&](ArrayRef<unsigned> row) {
+    return llvm::equal(reduced, llvm::map_range(row, [&](unsigned dim) {
+                         return extents[dim];
+                       }));
+  };
+  if (!rowDims.empty()) {
+    if (getDimMask(others) != getDimMask(rowDims) || !matches(rowDims))
+      return "the kernel reduces along other axes";
+  } else if (!others.empty()) {
+    if (!matches(others))
+      return kOtherAxes;
+    rowDims = others;
+  } else {
+    for (AffineExpr extent : reduced) {
+      rowDims.push_back(extents.size());
+      extents.push_back(extent);
+    }
+  }
+  ++numReductions;
+  return std::nullopt;
+}
+
+Refusal Group::admit(const Candidate &candidate, SymbolicShapes &shapes) {
+  Operator op = candidate.op;
+  ArrayRef<Access> accesses = candidate.accesses;
+  if (isWideConcat(op))
+    return "a concat of this many operands is copied piece by piece";
+  if (size + accesses.size() > kMaxSize)
+    return kTooLarge;
+  if (getElementCost(op) > 0 && accesses.size() > kMaxAccesses)
+    return "the result is read at too many different places";
+  if (llvm::any_of(accesses, [](const Access &access) {
+        return access.getSize() > kMaxAccessSize;
+      }))
+    return "the index into the result has grown too complex";
+
+  const Access *whole = nullptr;
+  if (candidate.firstOtherUse) {
+    if (*candidate.firstOtherUse < position)
+      return "the result is needed before the kernel runs";
+    whole = findWholeAccess(candidate, shapes);
+    if (!whole)
+      return "the result is needed elsewhere, and the kernel does not visit "
+             "each of its elements once";
+  }
+
+  if (ReduceOp reduce = getRowReduction(op)) {
+    if (Refusal refusal = placeReduction(reduce, accesses, shapes))
+      return refusal;
+  } else {
+    double added = estimateWaste(candidate, shapes);
+    if (waste + added > kMaxWaste)
+      return "costly work would be repeated under a broadcast or a slice";
+    waste += added;
+  }
+
+  if (whole) {
+    span(whole->getDims());
+    outputs.push_back({op.getResult(), whole->index});
+    firstUse = std::min(firstUse, *candidate.firstOtherUse);
+  }
+  members.push_back(op);
+  size += accesses.size();
+  return std::nullopt;
+}
+
+Refusal Group::absorb(Group &other, const Access &access,
+                      const Access &otherAccess, bool followsReduction,
+                      AffineExprs &otherDims) {
+  if (std::min(firstUse, other.firstUse) <= std::max(position, other.position))
+    return "a result of one is needed before the other runs";
+  if (size + other.size > kMaxSize ||
+      numReductions + other.numReductions > kMaxReductions)
+    return kTooLarge;
+
+  constexpr StringLiteral kOtherSpace = "they range over different shapes";
+  otherDims.assign(other.extents.size(), AffineExpr());
+  uint64_t dims = 0;
+  for (auto [here, there] : llvm::zip_equal(access.index, otherAccess.index)) {
+    auto dim = dyn_cast<AffineDimExpr>(here);
+    auto otherDim = dyn_cast<AffineDimExpr>(there);
+    if (!dim || !otherDim || otherDims[otherDim.getPosition()] ||
+        (dims & getDimMask(dim)) != 0 ||
+        extents[dim.getPosition()] != other.extents[otherDim.getPosition()])
+      continue;
+    otherDims[otherDim.getPosition()] = dim;
+    dims |= getDimMask(dim);
+  }
+  if (llvm::is_contained(otherDims, AffineExpr()))
+    return kOtherSpace;
+
+  auto otherRow = llvm::map_to_vector(other.rowDims, [&](unsigned dim) {
+    return cast<AffineDimExpr>(otherDims[dim]).getPosition();
+  });
+  if (otherRow.empty()) {
+    if (!canSpan(dims, followsReduction))
+      return kOtherSpace;
+    span(dims);
+  } else {
+    if (dims != getAllDims() || (!rowDims.empty() && rowDims != otherRow))
+      return "they reduce along different axes";
+    rowDims = otherRow;
+  }
+
+  for (Output &output : other.outputs) {
+    for (AffineExpr &coordinate : output.index)
+      coordinate = coordinate.replaceDims(otherDims);
+  }
+  outputs.append(std::exchange(other.outputs, {}));
+  members.append(std::exchange(other.members, {}));
+  position = std::max(position, other.position);
+  firstUse = std::min(firstUse, other.firstUse);
+  size += other.size;
+  numReductions += other.numReductions;
+  waste += other.waste;
+  return std::nullopt;
+}

@@ -1,0 +1,78 @@
+//===- InferShapes.cpp - Write known extents into types -------------------===//
+
+#include "Mgb/Dialect/Ops.h"
+#include "Mgb/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::mgb {
+#define GEN_PASS_DEF_INFERSHAPESPASS
+#include "Mgb/Transforms/Passes.h.inc"
+} // namespace mlir::mgb
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+/// Gives `value` the type `refined`, behind a cast for the users that `accepts`
+/// does not name.
+static void refineType(Value value, ShapedType refined,
+                       function_ref<bool(Operation *)> accepts) {
+  Type stated = value.getType();
+  value.setType(refined);
+  if (llvm::all_of(value.getUsers(), accepts))
+    return;
+
+  OpBuilder builder(value.getContext());
+  builder.setInsertionPointAfterValue(value);
+  Operation *cast =
+      isa<MemRefType>(stated)
+          ? memref::CastOp::create(builder, value.getLoc(), stated, value)
+          : tensor::CastOp::create(builder, value.getLoc(), stated, value)
+                .getOperation();
+  value.replaceUsesWithIf(cast->getResult(0), [&](OpOperand &use) {
+    return use.getOwner() != cast && !accepts(use.getOwner());
+  });
+}
+
+static void inferShapes(func::FuncOp function, bool hasCallers) {
+  bool mayChangeResults = function.getBody().hasOneBlock() && !hasCallers;
+  auto acceptsAnyShape = [&](Operation *user) {
+    return isa<Operator, AssignOp, ShapedDimOpInterface>(user) ||
+           (mayChangeResults && isa<func::ReturnOp>(user));
+  };
+
+  SymbolicShapes shapes(function.getContext());
+  function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    shapes.visit(op);
+    auto type = isa<Operator>(op)
+                    ? dyn_cast<ShapedType>(op->getResult(0).getType())
+                    : ShapedType();
+    if (type) {
+      auto shape = llvm::map_to_vector(
+          shapes.getExtents(op->getResult(0)), [](AffineExpr extent) {
+            // A negative size is left for the run-time check to report.
+            int64_t value = getConstant(extent).value_or(-1);
+            return value < 0 ? ShapedType::kDynamic : value;
+          });
+      if (type.getShape() != ArrayRef(shape))
+        refineType(op->getResult(0), type.clone(shape), acceptsAnyShape);
+    }
+    return isa<FusionOp>(op) ? WalkResult::skip() : WalkResult::advance();
+  });
+
+  if (mayChangeResults && isa<func::ReturnOp>(function.front().back()))
+    function.setType(
+        FunctionType::get(function.getContext(), function.getArgumentTypes(),
+                          function.front().back().getOperandTypes()));
+}
+
+namespace {
+struct InferShapes : mgb::impl::InferShapesPassBase<InferShapes> {
+  void runOnOperation() final {
+    SymbolTableCollection symbols;
+    SymbolUserMap users(symbols, getOperation());
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      inferShapes(function, !users.useEmpty(function));
+  }
+};
+} // namespace
