@@ -17,6 +17,8 @@ mgb_tablegen(Transforms/Passes.td Transforms/Passes.h.inc
   -gen-pass-decls -name MgbTransforms)
 mgb_tablegen(Codegen/Passes.td Codegen/Passes.h.inc
   -gen-pass-decls -name MgbCodegen)
+mgb_tablegen(Conversion/Passes.td Conversion/Passes.h.inc
+  -gen-pass-decls -name MgbConversion)
 
 get_directory_property(generated MGB_GENERATED)
 add_custom_target(MgbGenerated DEPENDS ${generated})

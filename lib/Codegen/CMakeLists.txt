@@ -1,12 +1,15 @@
 mgb_add_library(MgbCodegen
+  Accumulators.cpp
   ElementBody.cpp
   Expr.cpp
   FloatBodies.cpp
   InlineMath.cpp
   IntegerBodies.cpp
+  KernelEmitter.cpp
   Lanes.cpp
   LibraryMath.cpp
   LibraryTable.cpp
   LowerMath.cpp
   NarrowFloats.cpp
-  LINK MgbDialect)
+  Storage.cpp
+  LINK MgbAnalysis)

@@ -1,3 +1,4 @@
 mgb_add_library(MgbPipelines
+  Pipelines.cpp
   Registration.cpp
-  LINK MgbCodegen MgbDialect)
+  LINK MgbConversion MgbTransforms)

@@ -3,7 +3,10 @@
 #include "Mgb/Pipelines/Registration.h"
 
 #include "Mgb/Codegen/Passes.h"
+#include "Mgb/Conversion/Passes.h"
 #include "Mgb/Dialect/Dialect.h"
+#include "Mgb/Pipelines/Pipelines.h"
+#include "Mgb/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/BufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/FuncBufferizableOpInterfaceImpl.h"
@@ -27,6 +30,7 @@ void mgb::registerDialects(DialectRegistry &registry) {
                   vector::VectorDialect>();
   func::registerInlinerExtension(registry);
 
+  registerBufferizationModels(registry);
   arith::registerBufferizableOpInterfaceExternalModels(registry);
   bufferization::func_ext::registerBufferizableOpInterfaceExternalModels(
       registry);
@@ -35,4 +39,23 @@ void mgb::registerDialects(DialectRegistry &registry) {
   tensor::registerBufferizableOpInterfaceExternalModels(registry);
 }
 
-void mgb::registerPasses() { registerMgbCodegenPasses(); }
+void mgb::registerPasses() {
+  registerMgbTransformsPasses();
+  registerMgbCodegenPasses();
+  registerMgbConversionPasses();
+
+  PassPipelineRegistration<>("mgb-fuse", "Group mgb operators into kernels",
+                             buildFusePipeline);
+  PassPipelineRegistration<>("mgb-bufferize",
+                             "Bring mgb ops to fusions on memrefs",
+                             buildBufferizePipeline);
+  PassPipelineRegistration<>("mgb-schedule",
+                             "Bring mgb ops to fusions with CPU schedules",
+                             buildSchedulePipeline);
+  PassPipelineRegistration<>("mgb-convert-to-affine",
+                             "Lower mgb ops to scalar affine loops",
+                             buildConvertToAffinePipeline);
+  PassPipelineRegistration<>("mgb-convert-to-vector",
+                             "Lower mgb ops to vector code",
+                             buildConvertToVectorPipeline);
+}

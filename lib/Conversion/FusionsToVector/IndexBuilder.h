@@ -1,0 +1,52 @@
+//===- IndexBuilder.h - Index arithmetic that folds as it goes --*- C++ -*-===//
+
+#ifndef MGB_LIB_CONVERSION_FUSIONSTOVECTOR_INDEXBUILDER_H
+#define MGB_LIB_CONVERSION_FUSIONSTOVECTOR_INDEXBUILDER_H
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/AffineExpr.h"
+
+namespace mlir::mgb {
+
+/// Builds arithmetic on `index` values, or on vectors of them.
+class IndexBuilder {
+public:
+  explicit IndexBuilder(ImplicitLocOpBuilder &builder) : builder(builder) {}
+
+  Value constant(int64_t value) {
+    return arith::ConstantIndexOp::create(builder, value);
+  }
+  Value add(Value x, Value y) { return apply<arith::AddIOp>(x, y); }
+  Value sub(Value x, Value y) { return apply<arith::SubIOp>(x, y); }
+  Value mul(Value x, Value y) { return apply<arith::MulIOp>(x, y); }
+  Value min(Value x, Value y) { return apply<arith::MinSIOp>(x, y); }
+  Value max(Value x, Value y) { return apply<arith::MaxSIOp>(x, y); }
+
+  /// For an `x` that is not negative. Like all divisions here, it takes a
+  /// divisor of 0, which only an empty array gives, as 1.
+  Value div(Value x, Value y) {
+    return apply<arith::DivUIOp>(x, max(y, constant(1)));
+  }
+  Value ceilDiv(Value x, Value y) {
+    return div(add(x, sub(y, constant(1))), y);
+  }
+
+  /// The value of `expr`: a vector if any of the values that it uses is one.
+  Value expand(AffineExpr expr, ValueRange dims, ValueRange symbols);
+
+private:
+  template <typename OpT>
+  Value apply(Value x, Value y) {
+    x = splatLike(x, y);
+    return builder.createOrFold<OpT>(x, splatLike(y, x));
+  }
+
+  Value splatLike(Value value, Value other);
+  Value floorDiv(Value x, Value y);
+
+  ImplicitLocOpBuilder &builder;
+};
+
+} // namespace mlir::mgb
+
+#endif // MGB_LIB_CONVERSION_FUSIONSTOVECTOR_INDEXBUILDER_H

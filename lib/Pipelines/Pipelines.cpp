@@ -1,0 +1,48 @@
+//===- Pipelines.cpp - The way from operators to loops --------------------===//
+
+#include "Mgb/Pipelines/Pipelines.h"
+
+#include "Mgb/Conversion/Passes.h"
+#include "Mgb/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+static void addFusionStages(OpPassManager &pm, bool alone) {
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createCheckLimitsPass());
+  functions.addPass(createImportBuffersPass());
+  functions.addPass(createDecomposePass());
+  functions.addPass(createResolveShapesPass());
+  functions.addPass(createFormFusionsPass({.alone = alone}));
+}
+
+void mgb::buildFusePipeline(OpPassManager &pm) {
+  addFusionStages(pm, /*alone=*/false);
+}
+
+void mgb::buildBufferizePipeline(OpPassManager &pm) {
+  addFusionStages(pm, /*alone=*/true);
+  pm.addPass(createAssignBuffersPass());
+}
+
+void mgb::buildSchedulePipeline(OpPassManager &pm) {
+  buildBufferizePipeline(pm);
+  pm.addPass(createChooseSchedulesPass());
+}
+
+// The lowerings end in CSE, not canonicalization, which would fold maths ops
+// with the host's library.
+
+void mgb::buildConvertToAffinePipeline(OpPassManager &pm) {
+  buildBufferizePipeline(pm);
+  pm.addPass(createFusionsToAffinePass());
+  pm.addPass(createCSEPass());
+}
+
+void mgb::buildConvertToVectorPipeline(OpPassManager &pm) {
+  buildSchedulePipeline(pm);
+  pm.addPass(createFusionsToVectorPass());
+  pm.addPass(createCSEPass());
+}
