@@ -1,4 +1,4 @@
-# Installs mgb, moves it, and builds and runs an outside project against it.
+# Installs mgb, moves it, and builds and runs outside projects against it.
 
 function(run)
   execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
@@ -31,13 +31,16 @@ if(sections MATCHES "path: \\[([^\n]*:)?(/[^\n:]*)")
   message(FATAL_ERROR "An RPATH holds the absolute path ${CMAKE_MATCH_2}")
 endif()
 
-run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/Inputs -B ${WORK_DIR}/outside
-    -G ${GENERATOR}
-    -DCMAKE_C_COMPILER=${C_COMPILER}
-    -DCMAKE_CXX_COMPILER=${CXX_COMPILER}
-    -DCMAKE_PREFIX_PATH=${prefix}
-    -DMLIR_DIR=${MLIR_DIR})
-run(${CMAKE_COMMAND} --build ${WORK_DIR}/outside)
-run(${CMAKE_CTEST_COMMAND} --test-dir ${WORK_DIR}/outside
-    --output-on-failure --no-tests=error)
+foreach(project IN ITEMS compiler runtime)
+  set(build ${WORK_DIR}/${project})
+  run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/Inputs/${project} -B ${build}
+      -G ${GENERATOR} --no-warn-unused-cli
+      -DCMAKE_C_COMPILER=${C_COMPILER}
+      -DCMAKE_CXX_COMPILER=${CXX_COMPILER}
+      -DCMAKE_PREFIX_PATH=${prefix}
+      -DMLIR_DIR=${MLIR_DIR})
+  run(${CMAKE_COMMAND} --build ${build})
+  run(${CMAKE_CTEST_COMMAND} --test-dir ${build}
+      --output-on-failure --no-tests=error)
+endforeach()
 file(REMOVE_RECURSE ${WORK_DIR})
