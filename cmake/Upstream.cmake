@@ -6,6 +6,7 @@ if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "mgb needs MLIR 22, but ${MLIR_DIR} holds "
                       "${LLVM_PACKAGE_VERSION}: set MLIR_DIR")
 endif()
+message(STATUS "Using MLIR ${LLVM_PACKAGE_VERSION} from ${MLIR_DIR}")
 
 add_library(Mgb::Upstream INTERFACE IMPORTED)
 target_include_directories(Mgb::Upstream INTERFACE
@@ -19,6 +20,8 @@ if(TARGET MLIR)
   target_link_libraries(Mgb::Upstream INTERFACE MLIR LLVM)
 else()
   get_property(mgb_mlir_archives GLOBAL PROPERTY MLIR_ALL_LIBS)
+  # The list also has mlir-runner's shared libraries.
+  list(FILTER mgb_mlir_archives EXCLUDE REGEX "^mlir_|^MLIR$|Shared$")
   llvm_map_components_to_libnames(mgb_llvm_archives
     orcjit passes ${LLVM_TARGETS_TO_BUILD})
   target_link_libraries(Mgb::Upstream INTERFACE
