@@ -39,18 +39,22 @@ static LLVM::LLVMFuncOp createPureFunction(Location loc, StringRef symbol,
   return function;
 }
 
-/// SLEEF loses the last bits, or the sign, of results near the least normal
-/// number. There these functions equal their first-order term.
+/// SLEEF misses tiny results by an ulp or more, and can lose their sign. There
+/// these functions equal their first-order term.
 static Expr mendTinyResults(Operation *op, ArrayRef<Expr> operands,
                             Expr result) {
-  constexpr double kTiny = 0x1p-60;
+  constexpr double kSquareVanishes = 0x1p-54;
+  constexpr double kCubeVanishes = 0x1p-27;
   Expr x = operands.front();
-  if (isa<math::AsinhOp, math::AtanhOp, math::ExpM1Op, math::Log1pOp,
-          math::SinhOp, math::TanOp, math::TanhOp>(op))
-    return select(abs(x) < kTiny, x, result);
+  if (isa<math::ExpM1Op, math::Log1pOp>(op))
+    return select(abs(x) < kSquareVanishes, x, result);
+  if (isa<math::AsinhOp, math::AtanhOp, math::SinhOp, math::TanOp,
+          math::TanhOp>(op))
+    return select(abs(x) < kCubeVanishes, x, result);
   if (isa<math::Atan2Op>(op)) {
     Expr slope = x / operands[1];
-    return select((operands[1] > 0) & (abs(slope) < kTiny), slope, result);
+    Expr isTiny = abs(slope) < kCubeVanishes;
+    return select(isTiny & (operands[1] > 0), slope, result);
   }
   return result;
 }

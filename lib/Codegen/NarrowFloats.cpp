@@ -3,6 +3,8 @@
 #include "NarrowFloats.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/TargetParser/Triple.h"
 
 #include <cmath>
@@ -74,6 +76,17 @@ static Expr extendF16(Expr x) {
   return copySign(result, (bits << 16).fromBits(f32));
 }
 
+/// LLVM would move a rounding function into f16, which x86 does lane by lane.
+static Expr keepRoundingInF32(Expr x) {
+  if (!isa_and_present<math::CeilOp, math::FloorOp, math::RoundEvenOp,
+                       math::RoundOp, math::TruncOp>(Value(x).getDefiningOp()))
+    return x;
+  ImplicitLocOpBuilder &b = x.getBuilder();
+  StringAttr fence = b.getStringAttr("llvm.arithmetic.fence");
+  return x.wrap(LLVM::CallIntrinsicOp::create(b, x.getType(), fence, Value(x))
+                    .getResult(0));
+}
+
 NarrowFloats::NarrowFloats(TargetAttr target)
     : convertsF16(target.hasFeature("f16c") ||
                   llvm::Triple(target.getTriple()).isAArch64()) {}
@@ -89,7 +102,7 @@ Expr NarrowFloats::truncate(Expr x, Type type) const {
   Expr single = x.getElementType().isF64() ? roundToOdd(x) : x;
   if (type.isBF16())
     return truncateToBF16(single);
-  return convertsF16 ? single.convert<arith::TruncFOp>(type)
+  return convertsF16 ? keepRoundingInF32(single).convert<arith::TruncFOp>(type)
                      : truncateToF16(single);
 }
 
