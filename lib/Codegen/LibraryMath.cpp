@@ -8,8 +8,6 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
-#include <cmath>
-
 namespace mlir::mgb {
 
 static std::string getCName(Operation *op, Type elementType) {
@@ -68,26 +66,25 @@ Expr LibraryMath::mendHugeArguments(Operation *op, ArrayRef<Expr> operands,
                                     Expr result) const {
   constexpr double kHuge = 0x1p60;
   Expr x = operands.front();
-  bool isF64 = x.getElementType().isF64();
   auto beyond = [&](Expr size, double limit, function_ref<Expr()> asymptote) {
     return selectRarely(size > limit, asymptote, result);
   };
-  auto oddOrEven = [&](Expr magnitude) {
-    return isa<math::CoshOp>(op) ? magnitude : copySign(magnitude, x);
-  };
+  double expLimit = x.getElementType().isF64() ? 709 : 88.5;
 
-  if (isa<math::SinhOp, math::CoshOp>(op))
-    return beyond(abs(x), isF64 ? 709 : 88.5,
-                  [&] { return oddOrEven(inlineMath.halfExp(abs(x))); });
+  if (isa<math::CoshOp>(op))
+    return beyond(abs(x), expLimit, [&] { return inlineMath.halfExp(abs(x)); });
+  if (isa<math::SinhOp>(op))
+    return beyond(abs(x), expLimit,
+                  [&] { return copySign(inlineMath.halfExp(abs(x)), x); });
   if (isa<math::AsinhOp>(op))
     return beyond(abs(x), kHuge,
-                  [&] { return oddOrEven(inlineMath.logOfTwice(abs(x))); });
+                  [&] { return copySign(inlineMath.logOfTwice(abs(x)), x); });
   if (isa<math::AcoshOp>(op))
     return beyond(x, kHuge, [&] { return inlineMath.logOfTwice(x); });
   if (isa<math::Log1pOp>(op))
     return beyond(x, kHuge, [&] { return inlineMath.log(x); });
-  // The top millionth of the range overflows too, so C's pow checks infinities.
-  if (isa<math::PowFOp>(op) && isF64)
+  // The very top of the range overflows too, so C's pow checks infinities.
+  if (isa<math::PowFOp>(op))
     return selectRarely(
         abs(result) == kInfinity,
         [&] { return x.apply<LLVM::PowOp>(operands[1]); }, result);

@@ -4,7 +4,6 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/TargetParser/Triple.h"
 
 #include <cmath>
@@ -76,11 +75,9 @@ static Expr extendF16(Expr x) {
   return copySign(result, (bits << 16).fromBits(f32));
 }
 
-/// LLVM would move a rounding function into f16, which x86 does lane by lane.
-static Expr keepRoundingInF32(Expr x) {
-  if (!isa_and_present<math::CeilOp, math::FloorOp, math::RoundEvenOp,
-                       math::RoundOp, math::TruncOp>(Value(x).getDefiningOp()))
-    return x;
+/// Hides that `x` came from f16. LLVM would move work such as `floor` into f16,
+/// which x86 then does lane by lane.
+static Expr keepInF32(Expr x) {
   ImplicitLocOpBuilder &b = x.getBuilder();
   StringAttr fence = b.getStringAttr("llvm.arithmetic.fence");
   return x.wrap(LLVM::CallIntrinsicOp::create(b, x.getType(), fence, Value(x))
@@ -95,14 +92,14 @@ Expr NarrowFloats::extend(Expr x) const {
   Type f32 = x.getBuilder().getF32Type();
   if (x.getElementType().isBF16())
     return (toWideBits(x) << 16).fromBits(f32);
-  return convertsF16 ? x.convert<arith::ExtFOp>(f32) : extendF16(x);
+  return convertsF16 ? keepInF32(x.convert<arith::ExtFOp>(f32)) : extendF16(x);
 }
 
 Expr NarrowFloats::truncate(Expr x, Type type) const {
   Expr single = x.getElementType().isF64() ? roundToOdd(x) : x;
   if (type.isBF16())
     return truncateToBF16(single);
-  return convertsF16 ? keepRoundingInF32(single).convert<arith::TruncFOp>(type)
+  return convertsF16 ? single.convert<arith::TruncFOp>(type)
                      : truncateToF16(single);
 }
 

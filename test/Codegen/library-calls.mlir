@@ -1,0 +1,73 @@
+// RUN: mgb-opt %s --mgb-set-target=target=x86-64-v4 --mgb-lower-math \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,AVX512,FMA
+// RUN: mgb-opt %s --mgb-set-target=target=x86-64-v3 --mgb-lower-math \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,AVX2,FMA
+// RUN: mgb-opt %s --mgb-set-target=target=x86-64 --mgb-lower-math \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,SSE2
+// RUN: mgb-opt %s --mgb-set-target=target=aarch64 --mgb-lower-math \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,NEON,FMA
+
+// CHECK-LABEL: func @scalar
+// FMA-NEXT:   llvm.call @Sleef_finz_erfcd1_u15purecfma(
+// SSE2-NEXT:  llvm.call @Sleef_cinz_erfcd1_u15purec(
+// CHECK-NEXT: return
+func.func @scalar(%x: f64) -> f64 {
+  %r = math.erfc %x : f64
+  return %r : f64
+}
+
+// CHECK-LABEL: func @one_call_for_each_register
+// AVX512-COUNT-2: llvm.call @Sleef_finz_sinf16_u10avx512f(
+// AVX2-COUNT-4:   llvm.call @Sleef_finz_sinf8_u10avx2(
+// SSE2-COUNT-8:   llvm.call @Sleef_cinz_sinf4_u10sse2(
+// NEON-COUNT-8:   llvm.call @Sleef_finz_sinf4_u10advsimd(
+// CHECK-NOT:      llvm.call
+// CHECK:          return
+func.func @one_call_for_each_register(%x: vector<32xf32>) -> vector<32xf32> {
+  %r = math.sin %x : vector<32xf32>
+  return %r : vector<32xf32>
+}
+
+// CHECK-LABEL: func @short_vector_is_padded
+// CHECK-NEXT: %[[X:.*]] = vector.shuffle %arg0, %arg0 [0, 1, 2, 2]
+// CHECK-NEXT: %[[R:.*]] = llvm.call @Sleef_{{.}}inz_cosf4_u10{{.*}}(%[[X]])
+// CHECK-NEXT: vector.shuffle %[[R]], %[[R]] [0, 1, 2]
+func.func @short_vector_is_padded(%x: vector<3xf32>) -> vector<3xf32> {
+  %r = math.cos %x : vector<3xf32>
+  return %r : vector<3xf32>
+}
+
+// CHECK-LABEL: func @tiny_argument_is_its_own_result
+// CHECK: %[[R:.*]] = llvm.call @Sleef_{{.}}inz_tand1
+// CHECK: arith.select %{{.*}}, %arg0, %[[R]]
+func.func @tiny_argument_is_its_own_result(%x: f64) -> f64 {
+  %r = math.tan %x : f64
+  return %r : f64
+}
+
+// CHECK-LABEL: func @early_overflow_is_mended
+// CHECK:      %[[R:.*]] = llvm.call @Sleef_{{.}}inz_coshf4
+// CHECK:      arith.constant dense<8.850000e+01>
+// CHECK-NEXT: %[[HUGE:.*]] = arith.cmpf ogt
+// CHECK-NEXT: %[[ANY:.*]] = vector.reduction <or>, %[[HUGE]]
+// CHECK-NEXT: scf.if %[[ANY]]
+// CHECK:        arith.select %[[HUGE]], %{{.*}}, %[[R]]
+// CHECK:      else
+// CHECK-NEXT:   scf.yield %[[R]]
+func.func @early_overflow_is_mended(%x: vector<4xf32>) -> vector<4xf32> {
+  %r = math.cosh %x : vector<4xf32>
+  return %r : vector<4xf32>
+}
+
+// CHECK-LABEL: func @infinite_power_is_checked
+// CHECK:      llvm.call @Sleef_{{.}}inz_powd1{{.*}}(%arg0, %arg1)
+// CHECK:      scf.if
+// CHECK-NEXT:   llvm.intr.pow(%arg0, %arg1)
+func.func @infinite_power_is_checked(%x: f64, %y: f64) -> f64 {
+  %r = math.powf %x, %y : f64
+  return %r : f64
+}
+
+// Each function is declared once, and may be hoisted or removed.
+// CHECK:     llvm.func @Sleef_{{.}}inz_sinf{{.*}} attributes {memory_effects = {{.*}}no_unwind, will_return}
+// CHECK-NOT: llvm.func @Sleef_{{.}}inz_sinf
