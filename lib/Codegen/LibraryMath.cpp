@@ -57,6 +57,17 @@ static Expr mendTinyResults(Operation *op, ArrayRef<Expr> operands,
   return result;
 }
 
+/// The error of SLEEF's pow grows with the result's exponent, to 1.3 ulp in
+/// f64, and it overflows early. C's pow takes over there. In f32 the limits
+/// round to 0 and infinity, which leaves only the overflow.
+static Expr mendExtremePowers(Expr x, Expr y, Expr result) {
+  Expr size = abs(result);
+  Expr isTiny = (size > 0) & (size < 0x1p-400);
+  return selectRarely(
+      isTiny | (size >= 0x1p400), [&] { return x.apply<LLVM::PowOp>(y); },
+      result);
+}
+
 LibraryMath::LibraryMath(ModuleOp module, TargetAttr target)
     : symbols(module), backend(getLibraryBackend(target)), inlineMath(target) {}
 
@@ -83,11 +94,8 @@ Expr LibraryMath::mendHugeArguments(Operation *op, ArrayRef<Expr> operands,
     return beyond(x, kHuge, [&] { return inlineMath.logOfTwice(x); });
   if (isa<math::Log1pOp>(op))
     return beyond(x, kHuge, [&] { return inlineMath.log(x); });
-  // The very top of the range overflows too, so C's pow checks infinities.
   if (isa<math::PowFOp>(op))
-    return selectRarely(
-        abs(result) == kInfinity,
-        [&] { return x.apply<LLVM::PowOp>(operands[1]); }, result);
+    return mendExtremePowers(x, operands[1], result);
   return result;
 }
 

@@ -59,11 +59,11 @@ func.func @early_overflow_is_mended(%x: vector<4xf32>) -> vector<4xf32> {
   return %r : vector<4xf32>
 }
 
-// CHECK-LABEL: func @infinite_power_is_checked
+// CHECK-LABEL: func @extreme_power_is_left_to_c
 // CHECK:      llvm.call @Sleef_{{.}}inz_powd1{{.*}}(%arg0, %arg1)
 // CHECK:      scf.if
 // CHECK-NEXT:   llvm.intr.pow(%arg0, %arg1)
-func.func @infinite_power_is_checked(%x: f64, %y: f64) -> f64 {
+func.func @extreme_power_is_left_to_c(%x: f64, %y: f64) -> f64 {
   %r = math.powf %x, %y : f64
   return %r : f64
 }
