@@ -41,7 +41,7 @@ static LLVM::LLVMFuncOp createPureFunction(Location loc, StringRef symbol,
 /// these functions equal their first-order term.
 static Expr mendTinyResults(Operation *op, ArrayRef<Expr> operands,
                             Expr result) {
-  constexpr double kSquareVanishes = 0x1p-54;
+  constexpr double kSquareVanishes = 0x1p-53;
   constexpr double kCubeVanishes = 0x1p-27;
   Expr x = operands.front();
   if (isa<math::ExpM1Op, math::Log1pOp>(op))
