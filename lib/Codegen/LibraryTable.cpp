@@ -81,7 +81,7 @@ StringRef getLibraryBackend(TargetAttr target) {
     return llvm::Triple::getArchTypeName(architecture);
   if (!target.hasFeature("avx2") || !target.hasFeature("fma"))
     return "x86-sse2";
-  return target.hasFeature("avx512f") ? "x86-avx512" : "x86-avx2";
+  return target.hasFeature("avx512vl") ? "x86-avx512" : "x86-avx2";
 }
 
 } // namespace mlir::mgb
