@@ -8,7 +8,8 @@ add_executable(outside-opt outside-opt.cpp)
 target_link_libraries(outside-opt PRIVATE Mgb::Pipelines)
 
 enable_testing()
-set(arguments ${PROJECT_SOURCE_DIR}/square.mlir --mlir-print-op-generic)
+set(arguments ${PROJECT_SOURCE_DIR}/square.mlir
+  "--pass-pipeline=builtin.module(mgb-convert-to-affine)")
 add_test(NAME libraries COMMAND outside-opt ${arguments})
 add_test(NAME tool COMMAND Mgb::mgb-opt ${arguments})
 if(TARGET Mgb::Plugin)
@@ -18,7 +19,7 @@ if(TARGET Mgb::Plugin)
 endif()
 get_directory_property(tests TESTS)
 set_tests_properties(${tests} PROPERTIES
-  PASS_REGULAR_EXPRESSION "mode = 84 : i32")
+  PASS_REGULAR_EXPRESSION "affine.for.*arith.mulf")
 
 add_test(NAME tablegen COMMAND mlir-tblgen -gen-op-decls -o Ops.h.inc
   -I${Mgb_INCLUDE_DIR} -I${MLIR_INCLUDE_DIRS}
