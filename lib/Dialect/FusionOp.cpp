@@ -37,36 +37,6 @@ static LogicalResult verifyMap(FusionOp op, unsigned output,
   return success();
 }
 
-/// Checks that outputs agree on the static extent of each dimension.
-static LogicalResult verifyExtents(FusionOp op) {
-  llvm::SmallDenseMap<AffineExpr, int64_t> extents;
-  for (auto [number, output] : llvm::enumerate(op.getOutputs())) {
-    for (auto [dim, extent] :
-         llvm::zip_equal(op.getMap(number).getResults(), getShape(output))) {
-      if (ShapedType::isDynamic(extent))
-        continue;
-      int64_t first = extents.try_emplace(dim, extent).first->second;
-      if (first != extent)
-        return op.emitOpError("gives dimension ")
-               << cast<AffineDimExpr>(dim).getPosition() << " the extents "
-               << first << " and " << extent;
-    }
-  }
-  return success();
-}
-
-static LogicalResult verifyLoops(FusionOp op, ScheduleAttr schedule) {
-  SmallVector<unsigned> dims;
-  for (ArrayRef<unsigned> loop : schedule.getLoopDims())
-    llvm::append_range(dims, loop);
-  llvm::sort(dims);
-  if (llvm::equal(dims, llvm::seq(op.getNumDims())))
-    return success();
-  return op.emitOpError("requires loops that name each of its ")
-         << op.getNumDims() << " dimensions once, but has "
-         << schedule.getLoops();
-}
-
 static LogicalResult verifySchedules(FusionOp op, ArrayAttr schedules) {
   if (schedules.empty() ||
       !llvm::all_of(schedules, llvm::IsaPred<ScheduleAttr>))
@@ -75,10 +45,6 @@ static LogicalResult verifySchedules(FusionOp op, ArrayAttr schedules) {
   if (cast<ScheduleAttr>(schedules.getValue().back()).getMaxRow())
     return op.emitOpError("requires a last schedule that always applies, but "
                           "that one has a max_row");
-  for (auto schedule : schedules.getAsRange<ScheduleAttr>()) {
-    if (failed(verifyLoops(op, schedule)))
-      return failure();
-  }
   return success();
 }
 
@@ -105,8 +71,6 @@ LogicalResult FusionOp::verify() {
     if (failed(verifyMap(*this, output, rowDims)))
       return failure();
   }
-  if (failed(verifyExtents(*this)))
-    return failure();
   return getSchedules() ? verifySchedules(*this, *getSchedules()) : success();
 }
 

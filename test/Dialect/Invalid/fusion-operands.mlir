@@ -179,18 +179,6 @@ func.func @map_omits_dimension(%x: memref<2x3xf32>) {
 
 // -----
 
-func.func @outputs_disagree(%x: memref<2x3xf32>) {
-  // expected-error @+1 {{gives dimension 1 the extents 3 and 2}}
-  mgb.fusion ins(%x : memref<2x3xf32>) outs(%x, %x : memref<2x3xf32>, memref<2x3xf32>)
-      maps [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j, i)>] {
-  ^bb0(%in: tensor<2x3xf32>):
-    mgb.yield %in, %in : tensor<2x3xf32>, tensor<2x3xf32>
-  }
-  return
-}
-
-// -----
-
 func.func @no_schedule(%x: memref<2x3xf32>) {
   // expected-error @+1 {{requires a list of #mgb.schedule, but has []}}
   mgb.fusion ins(%x : memref<2x3xf32>) outs(%x : memref<2x3xf32>)
@@ -222,32 +210,6 @@ func.func @no_fallback(%x: memref<2x3xf32>) {
   mgb.fusion ins(%x : memref<2x3xf32>) outs(%x : memref<2x3xf32>)
       maps [affine_map<(i, j) -> (i, j)>]
       schedules [#mgb.schedule<loop, loops = [[0, 1]], lanes = 4, max_row = 8>] {
-  ^bb0(%in: tensor<2x3xf32>):
-    mgb.yield %in : tensor<2x3xf32>
-  }
-  return
-}
-
-// -----
-
-func.func @loop_over_unknown_dimension(%x: memref<2x3xf32>) {
-  // expected-error @+1 {{requires loops that name each of its 2 dimensions once, but has [[0], [7]]}}
-  mgb.fusion ins(%x : memref<2x3xf32>) outs(%x : memref<2x3xf32>)
-      maps [affine_map<(i, j) -> (i, j)>]
-      schedules [#mgb.schedule<loop, loops = [[0], [7]], lanes = 4>] {
-  ^bb0(%in: tensor<2x3xf32>):
-    mgb.yield %in : tensor<2x3xf32>
-  }
-  return
-}
-
-// -----
-
-func.func @dimension_without_loop(%x: memref<2x3xf32>) {
-  // expected-error @+1 {{requires loops that name each of its 2 dimensions once, but has [[0]]}}
-  mgb.fusion ins(%x : memref<2x3xf32>) outs(%x : memref<2x3xf32>)
-      maps [affine_map<(i, j) -> (i, j)>]
-      schedules [#mgb.schedule<loop, loops = [[0]], lanes = 4>] {
   ^bb0(%in: tensor<2x3xf32>):
     mgb.yield %in : tensor<2x3xf32>
   }
