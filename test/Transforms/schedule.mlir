@@ -1,0 +1,66 @@
+// RUN: mgb-opt %s --mgb-set-target=target=x86-64-v4 --mgb-fuse --mgb-schedule | FileCheck %s
+// RUN: mgb-opt %s --mgb-set-target=target=aarch64 --mgb-fuse --mgb-schedule | FileCheck %s --check-prefix=NEON
+
+!cube = tensor<?x?x?xf32>
+!m = tensor<512x1024xf32>
+!dm = tensor<?x?xf32>
+!dcol = tensor<?x1xf32>
+
+// CHECK-LABEL: @dense_axes_merge
+// CHECK: <loop, loops = {{\[}}[0, 1, 2]], lanes = 16, unroll = 4, task_size = {{[0-9]+}}, serial_size = {{[0-9]+}}>
+// NEON-LABEL: @dense_axes_merge
+// NEON: lanes = 4,
+func.func @dense_axes_merge(%x: !cube, %y: !cube) -> !cube {
+  %0 = mgb.Elemwise mul %x, %y : (!cube, !cube) -> !cube
+  return %0 : !cube
+}
+
+// CHECK-LABEL: @broadcast_axis_stays_apart
+// CHECK: <loop, loops = {{\[}}[0, 1], [2]],
+func.func @broadcast_axis_stays_apart(%x: !cube, %bias: tensor<?xf32>) -> !cube {
+  %0 = mgb.Elemwise add %x, %bias : (!cube, tensor<?xf32>) -> !cube
+  return %0 : !cube
+}
+
+// CHECK-LABEL: @small_and_narrow
+// CHECK: <loop, loops = {{\[}}[0]], lanes = 64>]
+func.func @small_and_narrow(%x: tensor<100xi8>) -> tensor<100xi8> {
+  %0 = mgb.Elemwise not %x : (tensor<100xi8>) -> tensor<100xi8>
+  return %0 : tensor<100xi8>
+}
+
+!fortran = memref<512x1024xf32, strided<[1, 512]>>
+
+// CHECK-LABEL: @follows_the_layout
+// CHECK: <loop, loops = {{\[}}[1, 0]],
+func.func @follows_the_layout(%x: !fortran) {
+  %0 = mgb.Elemwise exp %x : (!fortran) -> memref<512x1024xf32>
+  mgb.assign %0, %x : memref<512x1024xf32>, !fortran
+  mgb.return
+}
+
+// CHECK-LABEL: @column_sums
+// CHECK: <column, loops = {{\[}}[0], [1]], lanes = 16, unroll = 4,
+func.func @column_sums(%x: !m) -> tensor<1x1024xf32> {
+  %0 = mgb.Reduce sum %x axes [0] : !m -> tensor<1x1024xf32>
+  return %0 : tensor<1x1024xf32>
+}
+
+// CHECK-LABEL: @short_rows_go_across
+// CHECK: <column,
+func.func @short_rows_go_across(%x: tensor<?x3xf32>) -> !dcol {
+  %0 = mgb.Reduce sum %x axes [1] : tensor<?x3xf32> -> !dcol
+  return %0 : !dcol
+}
+
+// CHECK-LABEL: @stages_costly_rows_that_fit
+// CHECK: [#mgb.schedule<row, {{.*}} staged = [0], {{.*}}max_row = 16384>,
+// CHECK-SAME: #mgb.schedule<row,
+// CHECK-NOT: staged
+// CHECK-SAME: >]
+func.func @stages_costly_rows_that_fit(%x: !dm) -> !dm {
+  %e = mgb.Elemwise exp %x : (!dm) -> !dm
+  %sum = mgb.Reduce sum %e axes [1] : !dm -> !dcol
+  %0 = mgb.Elemwise true_div %e, %sum : (!dm, !dcol) -> !dm
+  return %0 : !dm
+}
