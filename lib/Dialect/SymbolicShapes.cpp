@@ -6,6 +6,7 @@
 #include "Mgb/Dialect/Types.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -60,6 +61,11 @@ void SymbolicShapes::visit(Operation *op) {
         extents[axis] = getConstant(extent);
     }
     known[result] = std::move(extents);
+  } else if (auto read = dyn_cast<bufferization::ToTensorOp>(op);
+             read && isArrayType(read.getType()) &&
+             isArrayType(read.getBuffer().getType())) {
+    AffineExprs extents = getExtents(read.getBuffer());
+    known[read] = std::move(extents);
   } else if (op->getNumResults() == 1 && op->getResult(0).getType().isIndex()) {
     AffineExpr index = deriveIndex(op);
     if (index && isSmall(index))
@@ -194,14 +200,8 @@ OpFoldResult SymbolicShapes::materialize(OpBuilder &builder, Location loc,
   return affine::AffineApplyOp::create(builder, loc, map, operands).getResult();
 }
 
-/// "argument 1", seen through the ops that turn a buffer into a tensor.
 static std::string describeValue(Value value) {
-  Operation *source = value.getDefiningOp();
-  if (source && source->getNumOperands() == 1 &&
-      getValueType(source->getOperand(0).getType()) == value.getType() &&
-      isa<MemRefType>(source->getOperand(0).getType()))
-    return describeValue(source->getOperand(0));
-  if (source)
+  if (Operation *source = value.getDefiningOp())
     return llvm::formatv("the result of '{0}'", source->getName());
   auto argument = cast<BlockArgument>(value);
   bool isParameter =

@@ -31,14 +31,18 @@ bool TargetAttr::hasFeature(StringRef name) const {
 }
 
 static TargetAttr makeTarget(MLIRContext *context, StringRef triple,
-                             StringRef cpu, SmallVector<std::string> features,
+                             StringRef cpu,
+                             const llvm::StringMap<bool> &features,
                              unsigned cacheBytes = kDefaultCacheBytes) {
   context->loadDialect<MgbDialect>();
-  llvm::sort(features);
-  unsigned vectorBits = llvm::is_contained(features, "+avx512vl") ? 512
-                        : llvm::is_contained(features, "+avx2")   ? 256
-                                                                  : 128;
-  return TargetAttr::get(context, triple, cpu, llvm::join(features, ","),
+  auto list = llvm::map_to_vector(features, [](const auto &feature) {
+    return ((feature.getValue() ? "+" : "-") + feature.getKey()).str();
+  });
+  llvm::sort(list);
+  unsigned vectorBits = features.lookup("avx512vl") ? 512
+                        : features.lookup("avx2")   ? 256
+                                                    : 128;
+  return TargetAttr::get(context, triple, cpu, llvm::join(list, ","),
                          vectorBits, cacheBytes);
 }
 
@@ -46,10 +50,7 @@ static TargetAttr getHostTarget(MLIRContext *context) {
   // Each query traps to the hypervisor in a virtual machine, so ask once.
   static const std::string cpu = llvm::sys::getHostCPUName().str();
   static const long cacheBytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
-  static const SmallVector<std::string> features =
-      llvm::map_to_vector(llvm::sys::getHostCPUFeatures(), [](auto &feature) {
-        return ((feature.getValue() ? "+" : "-") + feature.getKey()).str();
-      });
+  static const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
   return makeTarget(context, llvm::sys::getProcessTriple(), cpu, features,
                     std::max<long>(cacheBytes, kDefaultCacheBytes));
 }
@@ -60,17 +61,21 @@ llvm::Expected<TargetAttr> mgb::lookupTarget(MLIRContext *context,
     return getHostTarget(context);
   if (name == "aarch64")
     return makeTarget(context, "aarch64-unknown-linux-gnu", "generic",
-                      {"+neon"});
+                      {{"neon", true}});
   if (llvm::X86::parseArchX86(name, /*Only64Bit=*/true) == llvm::X86::CK_None)
     return llvm::createStringError(
         "unknown target '" + name +
         "': expected native, aarch64, or an x86-64 processor such as "
         "x86-64-v3 or znver4");
 
-  SmallVector<StringRef> features;
-  llvm::X86::getFeaturesForCPU(name, features, /*NeedPlus=*/true);
-  return makeTarget(context, "x86_64-unknown-linux-gnu", name,
-                    llvm::to_vector_of<std::string>(features));
+  SmallVector<StringRef> listed;
+  llvm::X86::getFeaturesForCPU(name, listed);
+  llvm::StringMap<bool> features;
+  for (StringRef feature : listed) {
+    features[feature] = true;
+    llvm::X86::updateImpliedFeatures(feature, /*Enabled=*/true, features);
+  }
+  return makeTarget(context, "x86_64-unknown-linux-gnu", name, features);
 }
 
 TargetAttr mgb::getOrSetTarget(ModuleOp module) {

@@ -32,10 +32,10 @@ func.func @composite(%x: !b, %y: !b) {
 !b = memref<4x6xf32>
 !t = tensor<4x6xf32>
 #id = affine_map<(d0, d1) -> (d0, d1)>
-func.func @missing_dimension(%x: !b, %y: !b) {
+func.func @dimension_too_many(%x: !b, %y: !b) {
   // expected-error @below {{must list the dimensions [0, 1] and then [], each once}}
   mgb.fusion ins(%x : !b) outs(%y : !b) maps [#id]
-      schedules [#mgb.schedule<loop, loops = [[1]], lanes = 4>] {
+      schedules [#mgb.schedule<loop, loops = [[0], [1], [2]], lanes = 4>] {
   ^bb0(%in: !t):
     mgb.yield %in : !t
   }

@@ -23,7 +23,7 @@ def Mgb_ScheduleAttr : AttrDef<Mgb_Dialect, "Schedule"> {
     | Field | Meaning |
     |---|---|
     | kind | `loop` has no rows; `row` lays vectors along a row; `column` lays them across rows |
-    | `loops` | The loops, outermost first and those within a row last. Each lists the dimensions merged into it |
+    | `loops` | The loops, outermost first and those within a row last. Each lists the dimensions merged into it. Numbers past the fusion's own are split off to spare a reshape its divisions |
     | `lanes` | Elements in a vector. A tail is one masked vector |
     | `unroll` | Vectors in a step of the main loop, each with its own accumulator |
     | `task_size` | Elements in a task for the thread pool; absent for serial code |

@@ -67,8 +67,9 @@ SmallVector<LoopDims> Scheduler::formLoops(ArrayRef<unsigned> dims) const {
     }
   }
   llvm::erase(loops, LoopDims());
-  llvm::stable_sort(loops, [&](const LoopDims &lhs, const LoopDims &rhs) {
-    return getReach(graph, lhs) > getReach(graph, rhs);
+  llvm::sort(loops, [&](const LoopDims &lhs, const LoopDims &rhs) {
+    return std::pair(-getReach(graph, lhs), lhs) <
+           std::pair(-getReach(graph, rhs), rhs);
   });
   return loops;
 }
