@@ -13,4 +13,7 @@ mgb_add_library(MgbTransforms
   Schedule/ChooseSchedules.cpp
   Schedule/CostModel.cpp
   SetTarget.cpp
+  Workspace/BufferAccesses.cpp
+  Workspace/PlanWorkspace.cpp
+  Workspace/WorkspaceLayout.cpp
   LINK MgbAnalysis)

@@ -105,4 +105,16 @@ def ChooseSchedulesPass : Pass<"mgb-choose-schedules", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::mgb::MgbDialect"];
 }
 
+def PlanWorkspacePass : Pass<"mgb-plan-workspace", "::mlir::ModuleOp"> {
+  let summary = "Leave all allocation to the caller of each public function";
+  let description = [{
+    Runs on fusions on memrefs. Results become destination arguments, and
+    temporaries become views of one workspace argument, aligned to 64 bytes and
+    reused once dead. The run-time checks, and the sizes of results and
+    workspace, move to a private shape function. Each argument that is written
+    is marked with the inputs that it may overwrite in place.
+  }];
+  let dependentDialects = ["::mlir::mgb::MgbDialect"];
+}
+
 #endif // MGB_TRANSFORMS_PASSES_TD

@@ -1,0 +1,235 @@
+//===- PlanWorkspace.cpp - Leave all allocation to the caller -------------===//
+
+#include "BufferAccesses.h"
+#include "WorkspaceLayout.h"
+
+#include "Mgb/Dialect/Ops.h"
+#include "Mgb/Transforms/Passes.h"
+#include "Mgb/Transforms/Signature.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::mgb {
+#define GEN_PASS_DEF_PLANWORKSPACEPASS
+#include "Mgb/Transforms/Passes.h.inc"
+} // namespace mlir::mgb
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+namespace {
+
+/// Plans one function. Its block is first split into a prologue, which needs
+/// only the arguments' extents and the scalars, and the work that follows.
+class Planner {
+public:
+  explicit Planner(func::FuncOp function)
+      : function(function), block(function.front()),
+        builder(function.getLoc(), function.getContext()),
+        originalTypes(function.getArgumentTypes()) {}
+
+  LogicalResult run(SymbolTable &symbols) {
+    resolveExtents();
+    hoistPrologue();
+    if (failed(replaceResultsByDestinations()))
+      return failure();
+    BufferAccesses accesses(function);
+    markWrittenArguments(function, accesses);
+    Value workspaceBytes = moveTemporariesToWorkspace(accesses);
+    outlineShapeFunction(workspaceBytes, symbols);
+    int64_t numKernels = 0;
+    function.walk([&](FusionOp) { ++numKernels; });
+    function->setAttr(kKernelsAttrName, builder.getI64IntegerAttr(numKernels));
+    return success();
+  }
+
+private:
+  void resolveExtents();
+  void hoistPrologue();
+  LogicalResult replaceResultsByDestinations();
+  Value moveTemporariesToWorkspace(const BufferAccesses &accesses);
+  void outlineShapeFunction(Value workspaceBytes, SymbolTable &symbols);
+
+  bool dependsOnPrologueOnly(Operation *op) const {
+    return llvm::all_of(op->getOperands(), [&](Value operand) {
+      return isa<BlockArgument>(operand) ||
+             prologue.contains(operand.getDefiningOp());
+    });
+  }
+
+  bool isPlannable(memref::AllocOp alloc) const {
+    MemRefType type = alloc.getType();
+    return type.getLayout().isIdentity() && !type.getMemorySpace() &&
+           type.getElementType().isIntOrIndexOrFloat() &&
+           dependsOnPrologueOnly(alloc);
+  }
+
+  Value appendArgument(Type type, StringRef attrName, Location loc) {
+    unsigned position = function.getNumArguments();
+    auto attrs = builder.getDictionaryAttr(
+        builder.getNamedAttr(attrName, builder.getUnitAttr()));
+    // Only a function type that cannot be rebuilt makes this fail.
+    (void)function.insertArgument(position, type, attrs, loc);
+    return function.getArgument(position);
+  }
+
+  func::FuncOp function;
+  Block &block;
+  ImplicitLocOpBuilder builder;
+  SmallVector<Type> originalTypes;
+  DenseSet<Operation *> prologue;
+  /// An op that stands for the prologue's end while others come and go.
+  Operation *prologueEnd = nullptr;
+  SmallVector<Value> resultExtents;
+};
+
+} // namespace
+
+/// Rewrites the extents of temporaries in terms of those of the arguments.
+void Planner::resolveExtents() {
+  SmallVector<Operation *> dims;
+  for (memref::DimOp dim : block.getOps<memref::DimOp>())
+    dims.push_back(dim);
+  RewritePatternSet patterns(function.getContext());
+  memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
+  (void)applyOpPatternsGreedily(
+      dims, std::move(patterns),
+      GreedyRewriteConfig().setStrictness(
+          GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
+void Planner::hoistPrologue() {
+  builder.setInsertionPointToStart(&block);
+  prologueEnd = arith::ConstantIndexOp::create(builder, 0);
+  for (Operation &op : llvm::make_early_inc_range(
+           llvm::drop_begin(block.without_terminator()))) {
+    bool isMovable = isa<cf::AssertOp>(op) ||
+                     (op.getNumRegions() == 0 && isMemoryEffectFree(&op));
+    if (isMovable && dependsOnPrologueOnly(&op)) {
+      op.moveBefore(prologueEnd);
+      prologue.insert(&op);
+    }
+  }
+}
+
+LogicalResult Planner::replaceResultsByDestinations() {
+  auto returnOp = dyn_cast<func::ReturnOp>(block.getTerminator());
+  if (!returnOp)
+    return function.emitOpError("must be bufferized before it is planned");
+  builder.setInsertionPoint(returnOp);
+  for (auto [index, result] : llvm::enumerate(returnOp.getOperands())) {
+    Location loc = result.getLoc();
+    if (result.getType().isIntOrIndexOrFloat()) {
+      Value destination = appendArgument(MemRefType::get({}, result.getType()),
+                                         kResultAttrName, loc);
+      memref::StoreOp::create(builder, loc, result, destination);
+      continue;
+    }
+    auto alloc = result.getDefiningOp<memref::AllocOp>();
+    if (!alloc || !isPlannable(alloc))
+      return returnOp.emitOpError("result ")
+             << index
+             << " must be a scalar, or a new buffer whose shape follows from "
+                "the shapes of the arguments and from scalar arguments";
+    llvm::append_range(resultExtents, alloc.getDynamicSizes());
+    alloc.replaceAllUsesWith(
+        appendArgument(alloc.getType(), kResultAttrName, loc));
+    alloc.erase();
+  }
+  returnOp.getOperandsMutable().clear();
+  return function.eraseResults(BitVector(function.getNumResults(), true));
+}
+
+Value Planner::moveTemporariesToWorkspace(const BufferAccesses &accesses) {
+  auto temporaries = llvm::filter_to_vector(
+      block.getOps<memref::AllocOp>(), [&](memref::AllocOp alloc) {
+        return isPlannable(alloc) && accesses.isOnlyFreedDirectly(alloc);
+      });
+  builder.setInsertionPoint(prologueEnd);
+  WorkspaceLayout layout = layOutWorkspace(builder, temporaries, accesses);
+  if (temporaries.empty())
+    return layout.totalBytes;
+
+  Value workspace =
+      appendArgument(MemRefType::get(ShapedType::kDynamic, builder.getI8Type()),
+                     kWorkspaceAttrName, function.getLoc());
+  for (auto [alloc, offset] : llvm::zip_equal(temporaries, layout.offsets)) {
+    for (Operation *user : llvm::make_early_inc_range(alloc->getUsers()))
+      if (isa<memref::DeallocOp>(user))
+        user->erase();
+    builder.setInsertionPoint(alloc);
+    alloc->replaceAllUsesWith(
+        memref::ViewOp::create(builder, alloc.getLoc(), alloc.getType(),
+                               workspace, offset, alloc.getDynamicSizes()));
+    alloc.erase();
+  }
+  return layout.totalBytes;
+}
+
+void Planner::outlineShapeFunction(Value workspaceBytes, SymbolTable &symbols) {
+  SmallVector<Value> sizes = {workspaceBytes};
+  llvm::append_range(sizes, resultExtents);
+  builder.setInsertionPoint(function);
+  auto shapes = func::FuncOp::create(
+      builder, (function.getName() + ".shapes").str(),
+      builder.getFunctionType(originalTypes, ValueRange(sizes).getTypes()));
+  shapes.setPrivate();
+  function->setAttr(kShapesAttrName,
+                    SymbolRefAttr::get(symbols.insert(shapes)));
+
+  builder.setInsertionPointToStart(shapes.addEntryBlock());
+  IRMapping mapping;
+  mapping.map(block.getArguments().take_front(originalTypes.size()),
+              shapes.getArguments());
+  for (Operation &op : llvm::make_early_inc_range(
+           llvm::make_range(block.begin(), prologueEnd->getIterator()))) {
+    builder.clone(op, mapping);
+    if (isa<cf::AssertOp>(op))
+      op.erase();
+  }
+  func::ReturnOp::create(builder, llvm::map_to_vector(sizes, [&](Value size) {
+                           return mapping.lookup(size);
+                         }));
+
+  IRRewriter rewriter(builder);
+  (void)runRegionDCE(rewriter, shapes.getBody());
+  (void)runRegionDCE(rewriter, function.getBody());
+}
+
+namespace {
+
+struct PlanWorkspacePass : mgb::impl::PlanWorkspacePassBase<PlanWorkspacePass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    SymbolTableCollection tables;
+    SymbolUserMap users(tables, module);
+    for (func::FuncOp function :
+         llvm::to_vector(module.getOps<func::FuncOp>())) {
+      if (!function.isPublic() || function->hasAttr(kShapesAttrName))
+        continue;
+      if (failed(checkPlannable(function, users)) ||
+          failed(Planner(function).run(tables.getSymbolTable(module))))
+        return signalPassFailure();
+    }
+  }
+
+  static LogicalResult checkPlannable(func::FuncOp function,
+                                      const SymbolUserMap &users) {
+    if (!function.getBody().hasOneBlock())
+      return function.emitOpError("must have one block, but has ")
+             << function.getBlocks().size();
+    if (users.useEmpty(function))
+      return success();
+    InFlightDiagnostic error = function.emitOpError(
+        "is public, so its signature changes and all calls must be inlined");
+    error.attachNote(users.getUsers(function).front()->getLoc()) << "used here";
+    return error;
+  }
+};
+
+} // namespace
