@@ -6,4 +6,11 @@ mgb_add_library(MgbConversion
   FusionsToVector/LoopPlan.cpp
   FusionsToVector/VectorAccess.cpp
   FusionsToVector/VectorEmitter.cpp
+  HostEntry/DLPack.cpp
+  HostEntry/Descriptor.cpp
+  HostEntry/HostEntry.cpp
+  HostEntry/Views.cpp
+  LowerThreads/LowerThreads.cpp
+  MemRefParts.cpp
+  ToLLVM/ToLLVM.cpp
   LINK MgbCodegen)

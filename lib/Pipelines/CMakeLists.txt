@@ -1,4 +1,5 @@
 mgb_add_library(MgbPipelines
+  CpuPipeline.cpp
   Pipelines.cpp
   Registration.cpp
   LINK MgbConversion MgbTransforms)

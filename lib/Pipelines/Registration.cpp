@@ -5,6 +5,7 @@
 #include "Mgb/Codegen/Passes.h"
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Dialect/Dialect.h"
+#include "Mgb/Pipelines/CpuPipeline.h"
 #include "Mgb/Pipelines/Pipelines.h"
 #include "Mgb/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/BufferizableOpInterfaceImpl.h"
@@ -58,4 +59,5 @@ void mgb::registerPasses() {
   PassPipelineRegistration<>("mgb-convert-to-vector",
                              "Lower mgb ops to vector code",
                              buildConvertToVectorPipeline);
+  registerCpuPipelines();
 }

@@ -33,4 +33,45 @@ def FusionsToVectorPass : Pass<"mgb-fusions-to-vector", "::mlir::ModuleOp"> {
   ];
 }
 
+def LowerThreadsPass : Pass<"mgb-lower-threads", "::mlir::ModuleOp"> {
+  let summary = "Run parallel loops on the runtime's threads";
+  let description = [{
+    Each outermost `scf.parallel` of one dimension and no reductions becomes a
+    task function and a call of `mgbParallelFor`. Its function, and every caller
+    of that, gains a last argument: a pointer to an `MgbContext`, or null.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+  ];
+}
+
+def EmitHostEntryPass : Pass<"mgb-emit-host-entry", "::mlir::ModuleOp"> {
+  let summary = "Give each public function the runtime's calling convention";
+  let description = [{
+    Replaces each function `f` that `mgb-plan-workspace` has planned by a
+    constant table, `mgb_function_f`, and the entry and companion that hand it
+    to the runtime, `mgb_run_f` and `mgb_shapes_f`. A `cf.assert` that fails
+    becomes a status with its message and the values that it compared.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::LLVM::LLVMDialect",
+  ];
+}
+
+def LowerToLLVMPass : Pass<"mgb-lower-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Convert the upstream dialects that mgb emits to LLVM";
+  let description = [{
+    Takes affine, arith, cf, func, math, memref, scf, ub and vector, after
+    `mgb-lower-math`. Functions keep upstream's memref ABI and are marked with
+    the module's target. Unlike upstream's conversion, it allows negative
+    strides.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::mgb::MgbDialect",
+    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect",
+  ];
+}
+
 #endif // MGB_CONVERSION_PASSES_TD

@@ -1,0 +1,153 @@
+//===- HostEntry.cpp - The C entry points of each function ----------------===//
+
+#include "Mgb/Conversion/HostEntry.h"
+
+#include "Descriptor.h"
+#include "Views.h"
+
+#include "Mgb/Conversion/Passes.h"
+#include "Mgb/Transforms/Signature.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+
+namespace mlir::mgb {
+#define GEN_PASS_DEF_EMITHOSTENTRYPASS
+#include "Mgb/Conversion/Passes.h.inc"
+} // namespace mlir::mgb
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+constexpr llvm::StringLiteral kRunName = "mgbRun";
+constexpr llvm::StringLiteral kInferShapesName = "mgbInferShapes";
+
+/// Adds a function that takes pointers and returns an `MgbCode`.
+static func::FuncOp addFunction(Location loc, const Twine &name,
+                                unsigned numPointers, SymbolTable &symbols) {
+  Builder builder(loc.getContext());
+  SmallVector<Type> pointers(numPointers,
+                             LLVM::LLVMPointerType::get(loc.getContext()));
+  auto function = func::FuncOp::create(
+      loc, name.str(), builder.getFunctionType(pointers, builder.getI32Type()));
+  symbols.insert(function);
+  return function;
+}
+
+/// Adds a function that calls `callee` with its arguments and the descriptor.
+static void emitForwarder(const Twine &name, func::FuncOp callee,
+                          LLVM::GlobalOp descriptor, SymbolTable &symbols) {
+  Location loc = descriptor.getLoc();
+  func::FuncOp function =
+      addFunction(loc, name, callee.getNumArguments() - 1, symbols);
+  auto builder =
+      ImplicitLocOpBuilder::atBlockBegin(loc, function.addEntryBlock());
+  SmallVector<Value> operands(function.getArguments());
+  operands.push_back(LLVM::AddressOfOp::create(builder, descriptor));
+  func::ReturnOp::create(
+      builder, func::CallOp::create(builder, callee, operands).getResults());
+}
+
+/// Whether `shapes` has the type that planning gives the shape function of
+/// `run`.
+static bool isShapeFunctionOf(func::FuncOp shapes, func::FuncOp run,
+                              const Descriptor &descriptor) {
+  ArrayRef<Parameter> parameters = descriptor.parameters;
+  size_t numArguments = parameters.size() - descriptor.numResults;
+  size_t numSizes = 1;
+  for (const Parameter &result : parameters.drop_front(numArguments))
+    numSizes += llvm::count_if(result.shape, ShapedType::isDynamic);
+  Builder builder(run.getContext());
+  return shapes && shapes.getBody().hasOneBlock() &&
+         shapes.getFunctionType() ==
+             builder.getFunctionType(
+                 run.getArgumentTypes().take_front(numArguments),
+                 SmallVector<Type>(numSizes, builder.getIndexType()));
+}
+
+static LogicalResult checkNamesAreFree(ModuleOp module) {
+  for (auto symbol : module.getOps<SymbolOpInterface>()) {
+    StringRef name = symbol.getName();
+    if (name == kRunName || name == kInferShapesName ||
+        name.starts_with(kEntryPrefix) || name.starts_with(kCompanionPrefix) ||
+        name.starts_with(kDescriptorPrefix))
+      return symbol.emitOpError("has a name that the runtime reserves");
+  }
+  return success();
+}
+
+namespace {
+
+class EntryEmitter {
+public:
+  explicit EntryEmitter(ModuleOp module)
+      : symbols(module),
+        runtimeRun(addFunction(module.getLoc(), kRunName, 4, symbols)),
+        runtimeInferShapes(
+            addFunction(module.getLoc(), kInferShapesName, 3, symbols)) {
+    runtimeRun.setPrivate();
+    runtimeInferShapes.setPrivate();
+  }
+
+  LogicalResult emit(func::FuncOp function) {
+    auto shapesName =
+        function->getAttrOfType<FlatSymbolRefAttr>(kShapesAttrName);
+    if (!shapesName)
+      return function.emitOpError(
+          "has no shape function: run mgb-plan-workspace first");
+    FailureOr<Descriptor> descriptor = describe(function);
+    if (failed(descriptor))
+      return failure();
+    auto shapes = symbols.lookup<func::FuncOp>(shapesName.getAttr());
+    if (!isShapeFunctionOf(shapes, function, *descriptor))
+      return function.emitOpError("does not match its shape function ")
+             << shapesName;
+
+    adaptShapeFunction(shapes, function, symbols);
+    adaptRunFunction(function);
+    // The user's name might be a library's, or one that LLVM reserves.
+    const std::string &name = descriptor->name;
+    rename(shapes, "mgb.shapes." + name);
+    rename(function, "mgb.run." + name);
+    LLVM::GlobalOp global =
+        emitDescriptor(*descriptor, shapes, function, symbols);
+    emitForwarder(kEntryPrefix + name, runtimeRun, global, symbols);
+    emitForwarder(kCompanionPrefix + name, runtimeInferShapes, global, symbols);
+    return success();
+  }
+
+private:
+  void rename(func::FuncOp unused, const std::string &name) {
+    symbols.remove(unused);
+    unused.setName(name);
+    symbols.insert(unused);
+  }
+
+  SymbolTable symbols;
+  func::FuncOp runtimeRun;
+  func::FuncOp runtimeInferShapes;
+};
+
+struct EmitHostEntryPass : mgb::impl::EmitHostEntryPassBase<EmitHostEntryPass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (failed(checkNamesAreFree(module)))
+      return signalPassFailure();
+    auto functions = llvm::filter_to_vector(
+        module.getOps<func::FuncOp>(),
+        [](func::FuncOp function) { return function.isPublic(); });
+    EntryEmitter emitter(module);
+    for (func::FuncOp function : functions)
+      if (failed(emitter.emit(function)))
+        return signalPassFailure();
+
+    module.walk([&](cf::AssertOp check) {
+      check.emitOpError("depends on data or on control flow, so the entry "
+                        "cannot check it before anything is written");
+      signalPassFailure();
+      return WalkResult::interrupt();
+    });
+  }
+};
+
+} // namespace

@@ -1,0 +1,138 @@
+//===- ToLLVM.cpp - Upstream dialects to the LLVM dialect -----------------===//
+
+#include "Mgb/Conversion/Passes.h"
+#include "Mgb/Dialect/Target.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::mgb {
+#define GEN_PASS_DEF_LOWERTOLLVMPASS
+#include "Mgb/Conversion/Passes.h.inc"
+} // namespace mlir::mgb
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+/// Rewrites the ops that have no direct counterpart into those that do.
+static LogicalResult expand(ModuleOp module) {
+  RewritePatternSet patterns(module.getContext());
+  populateAffineToStdConversionPatterns(patterns);
+  memref::populateExpandStridedMetadataPatterns(patterns);
+  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  vector::populateVectorBroadcastLoweringPatterns(patterns);
+  vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
+  vector::populateVectorMaskOpLoweringPatterns(patterns);
+  vector::populateVectorMaskMaterializationPatterns(
+      patterns, /*force32BitVectorIndices=*/false);
+  vector::populateVectorShapeCastLoweringPatterns(patterns);
+  vector::populateVectorStepLoweringPatterns(patterns);
+  vector::populateVectorTransferLoweringPatterns(patterns,
+                                                 /*maxTransferRank=*/1);
+  vector::populateVectorTransposeLoweringPatterns(
+      patterns, vector::VectorTransposeLowering::Shuffle16x16);
+  return applyPatternsGreedily(
+      module, std::move(patterns),
+      GreedyRewriteConfig().setRegionSimplificationLevel(
+          GreedySimplifyRegionLevel::Disabled));
+}
+
+static LogicalResult convert(ModuleOp module) {
+  MLIRContext *context = module.getContext();
+  LLVMTypeConverter converter(context);
+  RewritePatternSet patterns(context);
+  populateSCFToControlFlowConversionPatterns(patterns);
+  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+  cf::populateAssertToLLVMConversionPattern(converter, patterns);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
+  populateFuncToLLVMConversionPatterns(converter, patterns);
+  populateMathToLLVMConversionPatterns(converter, patterns,
+                                       /*approximateLog1p=*/false);
+  populateVectorToLLVMConversionPatterns(converter, patterns);
+  ub::populateUBToLLVMConversionPatterns(converter, patterns);
+  LLVMConversionTarget target(*context);
+  target.addLegalOp<ModuleOp>();
+  if (failed(applyFullConversion(module, target, std::move(patterns))))
+    return failure();
+
+  SmallVector<UnrealizedConversionCastOp> casts, remaining;
+  module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
+  reconcileUnrealizedCasts(casts, &remaining);
+  if (!remaining.empty())
+    return remaining.front().emitOpError("has no counterpart in LLVM");
+  return success();
+}
+
+/// Upstream marks a memref's address arithmetic as never wrapping when read as
+/// unsigned, which makes the address poison if a stride is negative.
+static void allowNegativeStrides(ModuleOp module) {
+  module.walk([](Operation *op) {
+    if (auto address = dyn_cast<LLVM::GEPOp>(op))
+      address.setNoWrapFlags(
+          bitEnumClear(address.getNoWrapFlags(), LLVM::GEPNoWrapFlags::nuw));
+    else if (auto math = dyn_cast<LLVM::IntegerOverflowFlagsInterface>(op))
+      math.setOverflowFlags(bitEnumClear(math.getOverflowFlags(),
+                                         LLVM::IntegerOverflowFlags::nuw));
+  });
+}
+
+static void describeTarget(ModuleOp module) {
+  TargetAttr target = getOrSetTarget(module);
+  Builder builder(module.getContext());
+  module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                  builder.getStringAttr(target.getTriple()));
+  auto features =
+      LLVM::TargetFeaturesAttr::get(module.getContext(), target.getFeatures());
+  // Without these, LLVM may split vectors that are wider than it prefers.
+  std::string bits = std::to_string(target.getVectorBits());
+  ArrayAttr widths = builder.getArrayAttr(
+      {builder.getStrArrayAttr({"min-legal-vector-width", bits}),
+       builder.getStrArrayAttr({"prefer-vector-width", bits})});
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+    if (function.isExternal())
+      continue;
+    function.setTargetCpu(target.getCpu());
+    function.setTargetFeaturesAttr(features);
+    function.setPassthroughAttr(widths);
+    function.setNoUnwind(true);
+    if (function.isPrivate())
+      function.setLinkage(LLVM::Linkage::Internal);
+  }
+}
+
+namespace {
+
+struct LowerToLLVMPass : mgb::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (failed(expand(module)) || failed(convert(module)))
+      return signalPassFailure();
+    allowNegativeStrides(module);
+    describeTarget(module);
+  }
+};
+
+} // namespace

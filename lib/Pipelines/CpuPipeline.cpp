@@ -1,0 +1,76 @@
+//===- CpuPipeline.cpp - The way from operators to LLVM -------------------===//
+
+#include "Mgb/Pipelines/CpuPipeline.h"
+
+#include "Mgb/Codegen/Passes.h"
+#include "Mgb/Conversion/Passes.h"
+#include "Mgb/Pipelines/Pipelines.h"
+#include "Mgb/Transforms/Passes.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+
+void mgb::buildInlinePipeline(OpPassManager &pm) {
+  // By default the inliner canonicalizes, which would fold `math` ops.
+  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  pm.addPass(createSymbolDCEPass());
+}
+
+static void buildLoopsToLLVMPipeline(OpPassManager &pm) {
+  pm.addPass(mgb::createLowerMathPass());
+  pm.addPass(mgb::createLowerToLLVMPass());
+}
+
+void mgb::buildConvertToLLVMPipeline(OpPassManager &pm) {
+  buildConvertToAffinePipeline(pm);
+  buildLoopsToLLVMPipeline(pm);
+}
+
+void mgb::buildCpuPipeline(OpPassManager &pm, const CpuOptions &options) {
+  pm.addPass(createSetTargetPass({options.target}));
+  buildInlinePipeline(pm);
+  if (options.fuse)
+    buildFusePipeline(pm);
+  buildBufferizePipeline(pm);
+  pm.addPass(createPlanWorkspacePass());
+  if (options.vectorize) {
+    pm.addPass(createChooseSchedulesPass());
+    pm.addPass(createFusionsToVectorPass());
+  } else {
+    pm.addPass(createFusionsToAffinePass());
+  }
+  pm.addPass(createCSEPass());
+  pm.addPass(createLowerThreadsPass());
+  pm.addPass(createEmitHostEntryPass());
+  buildLoopsToLLVMPipeline(pm);
+}
+
+namespace {
+struct CpuFlags : PassPipelineOptions<CpuFlags> {
+  Option<std::string> target{
+      *this, "target",
+      llvm::cl::desc("native, aarch64, or an x86-64 processor")};
+  Option<bool> fuse{*this, "fuse",
+                    llvm::cl::desc("Let operators share kernels"),
+                    llvm::cl::init(true)};
+  Option<bool> vectorize{
+      *this, "vectorize",
+      llvm::cl::desc("Emit threaded vector code, not scalar affine loops"),
+      llvm::cl::init(true)};
+};
+} // namespace
+
+void mgb::registerCpuPipelines() {
+  PassPipelineRegistration<>("mgb-convert-to-llvm",
+                             "Lower to the LLVM dialect, with the memref ABI",
+                             buildConvertToLLVMPipeline);
+  PassPipelineRegistration<>("mgb-codegen-convert-affine-to-llvm",
+                             "MegEngine's name for --mgb-convert-to-llvm",
+                             buildConvertToLLVMPipeline);
+  PassPipelineRegistration<CpuFlags>(
+      "mgb-cpu-pipeline", "Compile for a CPU, with the runtime's entry points",
+      [](OpPassManager &pm, const CpuFlags &flags) {
+        buildCpuPipeline(pm, {flags.target, flags.fuse, flags.vectorize});
+      });
+}
