@@ -11,6 +11,8 @@ include(cmake/AddMgb.cmake)
 add_subdirectory(include/Mgb)
 add_subdirectory(lib)
 add_subdirectory(mgb-opt)
+add_subdirectory(mgb-run)
+add_subdirectory(mgb-translate)
 add_subdirectory(docs)
 
 if(MGB_BUILD_TESTS)

@@ -1,0 +1,1 @@
+mgb_add_library(MgbExport LLVMIR.cpp LINK MgbDialect)

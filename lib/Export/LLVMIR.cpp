@@ -1,0 +1,79 @@
+//===- LLVMIR.cpp - From the LLVM dialect to LLVM IR ----------------------===//
+
+#include "Mgb/Export/LLVMIR.h"
+
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+
+#include <mutex>
+
+using namespace mlir;
+
+/// Kernels arrive vectorised and unrolled. Twice the compile time of these few
+/// passes buys nothing more with `default<O3>`.
+constexpr StringLiteral kPipeline =
+    "function(early-cse,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
+    "simplifycfg)";
+
+std::unique_ptr<llvm::TargetMachine> mgb::createTargetMachine(ModuleOp module) {
+  static std::once_flag initialized;
+  std::call_once(initialized, [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+  });
+
+  TargetAttr target = getOrSetTarget(module);
+  llvm::Triple triple(target.getTriple());
+  std::string reason;
+  const llvm::Target *backend =
+      llvm::TargetRegistry::lookupTarget(triple, reason);
+  if (!backend || !triple.isArch64Bit()) {
+    module.emitError("requires a 64-bit target that LLVM supports, but has '")
+        << target.getTriple() << "'";
+    return nullptr;
+  }
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
+      triple, target.getCpu(), target.getFeatures(), options,
+      llvm::Reloc::PIC_));
+}
+
+static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraphs;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraphs);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraphs, modules);
+
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(passes, kPipeline));
+  passes.run(module, modules);
+}
+
+std::unique_ptr<llvm::Module> mgb::exportLLVMIR(ModuleOp module,
+                                                llvm::TargetMachine &machine,
+                                                llvm::LLVMContext &context) {
+  registerBuiltinDialectTranslation(*module.getContext());
+  registerLLVMDialectTranslation(*module.getContext());
+  module->setAttr(
+      LLVM::LLVMDialect::getDataLayoutAttrName(),
+      StringAttr::get(module.getContext(),
+                      machine.createDataLayout().getStringRepresentation()));
+  std::unique_ptr<llvm::Module> result =
+      translateModuleToLLVMIR(module, context, "mgb");
+  if (result)
+    optimize(*result, machine);
+  return result;
+}

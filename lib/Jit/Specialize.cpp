@@ -1,0 +1,104 @@
+//===- Specialize.cpp - Fitting a function to real arrays -----------------===//
+
+#include "Mgb/Jit/Specialize.h"
+
+#include "Mgb/Dialect/Ops.h"
+#include "Mgb/Transforms/Passes.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Pass/PassManager.h"
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+/// The example's layout with only its unit strides static, or null if it is
+/// row-major.
+static MemRefLayoutAttrInterface getLayout(const DLTensor &example,
+                                           MLIRContext *context) {
+  ArrayRef shape(example.shape, example.ndim);
+  if (!example.strides || llvm::is_contained(shape, 0))
+    return {};
+  SmallVector<int64_t> strides(example.ndim, ShapedType::kDynamic);
+  bool isRowMajor = true;
+  uint64_t packed = 1;
+  for (int axis : llvm::reverse(llvm::seq(example.ndim))) {
+    if (shape[axis] == 1)
+      continue;
+    if (example.strides[axis] == 1)
+      strides[axis] = 1;
+    isRowMajor &= uint64_t(example.strides[axis]) == packed;
+    packed *= shape[axis];
+  }
+  return isRowMajor ? nullptr : StridedLayoutAttr::get(context, 0, strides);
+}
+
+static bool takesAnyLayout(Operation *user) {
+  return isa<Operator, AssignOp, ShapedDimOpInterface>(user);
+}
+
+void mgb::refineArgument(BlockArgument argument, ShapedType type) {
+  auto function = cast<func::FuncOp>(argument.getOwner()->getParentOp());
+  if (!llvm::all_of(argument.getUsers(), takesAnyLayout)) {
+    auto builder = ImplicitLocOpBuilder::atBlockBegin(argument.getLoc(),
+                                                      argument.getOwner());
+    Value stated =
+        isa<MemRefType>(type)
+            ? memref::CastOp::create(builder, argument.getType(), argument)
+                  .getResult()
+            : Value(tensor::CastOp::create(builder, argument.getType(),
+                                           argument));
+    argument.replaceUsesWithIf(stated, [&](OpOperand &use) {
+      return use.getOwner() != stated.getDefiningOp() &&
+             !takesAnyLayout(use.getOwner());
+    });
+  }
+  argument.setType(type);
+  function.setFunctionType(function.getFunctionType().clone(
+      function.front().getArgumentTypes(), function.getResultTypes()));
+}
+
+LogicalResult mgb::inferShapes(func::FuncOp function) {
+  PassManager pm(function.getContext());
+  pm.addPass(createInferShapesPass());
+  return pm.run(function->getParentOp());
+}
+
+/// Returns whether an extent was fixed.
+static bool specializeArgument(func::FuncOp function, BlockArgument argument,
+                               const DLTensor &example) {
+  auto type = dyn_cast<ShapedType>(argument.getType());
+  if (!type || !type.hasRank() || type.getRank() != example.ndim ||
+      !example.shape)
+    return false;
+  SmallVector<int64_t> shape(type.getShape());
+  for (auto [axis, extent] : llvm::enumerate(shape))
+    if (ShapedType::isDynamic(extent) && example.shape[axis] == 1)
+      extent = 1;
+  ShapedType refined = type.clone(shape);
+
+  // A layout that the source states stays, and so does the layout of a buffer
+  // that other dialects use. The entry copies an array that differs from it.
+  if (auto layout = getLayout(example, function.getContext())) {
+    StringRef name = bufferization::BufferizationDialect::kBufferLayoutAttrName;
+    auto buffer = dyn_cast<MemRefType>(refined);
+    if (!buffer && !function.getArgAttr(argument.getArgNumber(), name))
+      function.setArgAttr(argument.getArgNumber(), name, layout);
+    if (buffer && buffer.getLayout().isIdentity() &&
+        llvm::all_of(argument.getUsers(), takesAnyLayout))
+      refined = MemRefType(MemRefType::Builder(buffer).setLayout(layout));
+  }
+  if (refined != type)
+    refineArgument(argument, refined);
+  return refined.getShape() != type.getShape();
+}
+
+LogicalResult mgb::specialize(func::FuncOp function,
+                              ArrayRef<DLTensor> examples) {
+  if (examples.size() != function.getNumArguments())
+    return function.emitError("@")
+           << function.getName() << " takes " << function.getNumArguments()
+           << " arguments, but was given " << examples.size();
+  bool hasNewExtents = false;
+  for (auto [argument, example] : llvm::zip(function.getArguments(), examples))
+    hasNewExtents |= specializeArgument(function, argument, example);
+  return hasNewExtents ? inferShapes(function) : success();
+}

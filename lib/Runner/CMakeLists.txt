@@ -1,0 +1,9 @@
+mgb_add_library(MgbRunner
+  Arguments.cpp
+  Array.cpp
+  Compare.cpp
+  Npy.cpp
+  Outputs.cpp
+  PreparedCall.cpp
+  Runner.cpp
+  LINK MgbJit)

@@ -1,0 +1,138 @@
+//===- Runner.cpp - Running a function on files ---------------------------===//
+
+#include "Mgb/Runner/Runner.h"
+
+#include "Arguments.h"
+#include "Compare.h"
+#include "Mgb/Dialect/Source.h"
+#include "Outputs.h"
+#include "PreparedCall.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <chrono>
+
+using namespace mlir;
+using namespace mlir::mgb;
+using Clock = std::chrono::steady_clock;
+
+namespace {
+
+/// A function that has been compiled in one way, and has run once.
+struct Run {
+  PreparedCall call;
+  std::chrono::duration<double> compileTime;
+};
+
+} // namespace
+
+static llvm::Expected<Run> compileAndRun(Program &program,
+                                         const CpuOptions &options,
+                                         ArrayRef<Array> arguments) {
+  auto examples = llvm::map_to_vector(
+      arguments, [](const Array &array) { return array.getTensor(); });
+  Clock::time_point start = Clock::now();
+  llvm::Expected<Executable> executable = program.compile(options, examples);
+  Clock::duration compileTime = Clock::now() - start;
+  if (!executable)
+    return executable.takeError();
+  auto call = PreparedCall::create(std::move(*executable), arguments);
+  if (!call)
+    return call.takeError();
+  if (llvm::Error error = call->run())
+    return error;
+  return Run{std::move(*call), compileTime};
+}
+
+static llvm::Error check(const Run &run, const Run &baseline, bool isExact,
+                         raw_ostream &report) {
+  double largest = 0;
+  for (auto [actual, expected] :
+       llvm::zip_equal(run.call.getOutputs(), baseline.call.getOutputs())) {
+    auto difference = compare(*actual.array, *expected.array, isExact);
+    if (!difference)
+      return llvm::createStringError(actual.name +
+                                     " differs from the unfused affine path: " +
+                                     toString(difference.takeError()));
+    largest = std::max(largest, *difference);
+  }
+  report << "check: passed, ";
+  if (largest == 0)
+    report << "equal to the unfused affine path\n";
+  else
+    report << llvm::format("within %.2g of the unfused affine path\n", largest);
+  return llvm::Error::success();
+}
+
+static llvm::Error emitOutputs(const Run &run, const RunOptions &options,
+                               raw_ostream &report) {
+  std::vector<PreparedCall::Output> outputs = run.call.getOutputs();
+  if (options.outputs.empty()) {
+    for (const auto &[name, array] : outputs)
+      report << name << ": " << summarize(*array) << "\n";
+    return llvm::Error::success();
+  }
+  if (options.outputs.size() != outputs.size())
+    return llvm::createStringError(llvm::formatv(
+        "the function has {0} outputs, but was given {1} files for them",
+        outputs.size(), options.outputs.size()));
+  return saveAll(
+      llvm::map_to_vector(outputs, [](auto &output) { return output.array; }),
+      options.outputs);
+}
+
+static std::string formatTime(double seconds) {
+  return seconds < 1e-6   ? llvm::formatv("{0:F0} ns", seconds * 1e9)
+         : seconds < 1e-3 ? llvm::formatv("{0:F1} us", seconds * 1e6)
+                          : llvm::formatv("{0:F1} ms", seconds * 1e3);
+}
+
+static void benchmark(Run &run, std::optional<Run> &baseline,
+                      raw_ostream &report) {
+  double seconds = run.call.measure();
+  report << "kernels: " << run.call.getNumKernels() << "\n"
+         << "workspace: " << run.call.getWorkspaceBytes() << " bytes\n"
+         << "compile time: " << formatTime(run.compileTime.count()) << "\n"
+         << "time per call: " << formatTime(seconds) << "\n";
+  if (!baseline)
+    return;
+  double baselineSeconds = baseline->call.measure();
+  report << llvm::formatv(
+      "speed-up: {0:F1}x over the unfused affine path ({1} kernels, {2})\n",
+      baselineSeconds / seconds, baseline->call.getNumKernels(),
+      formatTime(baselineSeconds));
+}
+
+llvm::Error mgb::runFile(const RunOptions &options, raw_ostream &report) {
+  if (options.device != "cpu")
+    return llvm::createStringError("unknown device '" + options.device +
+                                   "': expected cpu");
+  auto source = loadSource(options.path);
+  if (!source)
+    return source.takeError();
+  auto parsed = Program::parse(std::move(*source), options.function);
+  if (!parsed)
+    return parsed.takeError();
+  Program &program = **parsed;
+  auto arguments = makeArguments(program, options);
+  if (!arguments)
+    return arguments.takeError();
+  llvm::Expected<Run> run = compileAndRun(program, options.cpu, *arguments);
+  if (!run)
+    return run.takeError();
+
+  std::optional<Run> baseline;
+  if (options.check) {
+    CpuOptions unfused{options.cpu.target, /*fuse=*/false, /*vectorize=*/false};
+    if (llvm::Error error =
+            compileAndRun(program, unfused, *arguments).moveInto(baseline))
+      return error;
+    bool isExact = !roundsByOrder(program.getFunction());
+    if (llvm::Error error = check(*run, *baseline, isExact, report))
+      return error;
+  }
+  if (llvm::Error error = emitOutputs(*run, options, report))
+    return error;
+  if (options.benchmark)
+    benchmark(*run, baseline, report);
+  return llvm::Error::success();
+}

@@ -1,0 +1,1 @@
+mgb_add_tool(mgb-run mgb-run.cpp LINK MgbRunner)
