@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from support.capi import Path
+from support.running import LOWERINGS
 
 
 def pytest_make_parametrize_id(val):
@@ -20,6 +21,12 @@ def path(request):
 def any_path(request):
     """Each of the two lowerings, and the unfused baseline."""
     return request.param
+
+
+@pytest.fixture(params=LOWERINGS)
+def lowering(request):
+    """A path and a target."""
+    return LOWERINGS[request.param]
 
 
 @pytest.fixture

@@ -22,10 +22,10 @@ def near_ties(rng, source):
 
 
 @pytest.mark.parametrize("source", dtypes.ALL)
-def test_cast_to_every_type(source, path, rng):
+def test_cast_to_every_type(source, lowering, rng):
     graph = Graph()
     x = graph.argument(source, Symbol("n"))
-    executable = compile_graph(graph.returns(*map(x.astype, dtypes.ALL)), path)
+    executable = compile_graph(graph.returns(*map(x.astype, dtypes.ALL)), *lowering)
 
     parts = samples.whole_range(rng, source, 1, 1000)
     if source in FLOATS + INTS and source.itemsize >= 4:

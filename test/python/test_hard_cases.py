@@ -20,11 +20,6 @@ def mode(name):
     return lambda *operands: elemwise(name, *operands)
 
 
-def roughly(number):
-    """Equal to the digits that are given."""
-    return pytest.approx(number, rel=3e-3, abs=0)
-
-
 def at_each_length(function, dtype, numbers, path):
     """Gives what `function` yields on arrays filled with `numbers`, static or not."""
     graph = Graph()
@@ -57,13 +52,14 @@ EXACT_CASES = {
     "just under a half": (mode("round"), f32, (0.49999997,), 0),
 }
 
+# Each is right to the digits that are given.
 APPROXIMATE_CASES = {
-    "erf": ((1e-7,), 1.128e-7),
-    "expm1": ((1e-8,), 1e-8),
-    "erfc": ((4,), 1.54e-8),
-    "cosh": ((88.85,), 1.932e38),
-    "sin": ((-24115104,), -0.0299986),
-    "log_sum_exp": ((100, 100), 100.693),
+    "erf": ((1e-7,), "1.128e-07"),
+    "expm1": ((1e-8,), "1.00000e-08"),
+    "erfc": ((4,), "1.54e-08"),
+    "cosh": ((88.85,), "1.932e+38"),
+    "sin": ((-24115104,), "-2.99986e-02"),
+    "log_sum_exp": ((100, 100), "1.00693e+02"),
 }
 
 
@@ -77,8 +73,9 @@ def test_exact_value(name, path):
 @pytest.mark.parametrize("name", APPROXIMATE_CASES)
 def test_approximate_value(name, path):
     numbers, expected = APPROXIMATE_CASES[name]
+    decimals = expected.index("e") - expected.index(".") - 1
     for actual in at_each_length(mode(name), f32, numbers, path):
-        assert np.unique(actual).tolist() == [roughly(expected)]
+        assert {f"{x:.{decimals}e}" for x in actual} == {expected}
 
 
 def compile_for_rows(function, path, dtype=f32):

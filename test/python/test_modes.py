@@ -7,12 +7,11 @@ import numpy as np
 import pytest
 
 from support import checks, dtypes, exact, formulas, maths, samples
-from support.capi import Path
 from support.dtypes import FLOATS, compute_type, f64, i1, round_to, ulp, widen
 from support.extents import Symbol
 from support.graph import COMPARISONS, Graph, elemwise
 from support.modes import MODES, decompose
-from support.running import check, compile_graph
+from support.running import LOWERINGS, check, compile_graph
 
 
 @functools.cache
@@ -24,7 +23,7 @@ def operands_for(dtype, arity):
 class Batch:
     """One function that applies all the modes of one type and arity."""
 
-    def __init__(self, dtype, arity, path):
+    def __init__(self, dtype, arity, lowering):
         graph = Graph()
         arguments = [graph.argument(dtype, Symbol("n")) for _ in range(arity)]
         outputs = {}
@@ -34,7 +33,7 @@ class Batch:
                 if mode.decomposition:
                     outputs[name, "parts"] = decompose(name, *arguments)
         self._keys = list(outputs)
-        self._executable = compile_graph(graph.returns(*outputs.values()), path)
+        self._executable = compile_graph(graph.returns(*outputs.values()), *lowering)
         self.operands = operands_for(dtype, arity)
         self.results = self(*self.operands)
 
@@ -91,8 +90,8 @@ def test_every_mode_has_a_reference():
 
 
 @each_mode(lambda mode, dtype: not mode.decomposition and mode.is_exact(dtype))
-def test_exact_primitive(name, dtype, path):
-    batch = batch_for(dtype, MODES[name].arity, path)
+def test_exact_primitive(name, dtype, lowering):
+    batch = batch_for(dtype, MODES[name].arity, lowering)
     actual, expected = batch.results[name], exact.apply(name, *batch.operands)
     if MODES[name].picks_a_zero:
         actual, expected = map(without_zero_sign, (actual, expected))
@@ -100,15 +99,15 @@ def test_exact_primitive(name, dtype, path):
 
 
 @each_mode(lambda mode, dtype: not mode.decomposition and not mode.is_exact(dtype))
-def test_maths_function(name, dtype, path):
-    batch = batch_for(dtype, MODES[name].arity, path)
+def test_maths_function(name, dtype, lowering):
+    batch = batch_for(dtype, MODES[name].arity, lowering)
     expected, limit = maths_reference(name, dtype), maths.allowed_ulps(name, dtype)
     checks.assert_ulps(batch.results[name], expected, limit, name, batch.operands)
 
 
 @each_mode(lambda mode, dtype: mode.decomposition)
-def test_composite_equals_its_decomposition(name, dtype, path):
-    batch = batch_for(dtype, MODES[name].arity, path)
+def test_composite_equals_its_decomposition(name, dtype, lowering):
+    batch = batch_for(dtype, MODES[name].arity, lowering)
     actual, expected = batch.results[name], batch.results[name, "parts"]
     checks.assert_identical(actual, expected, name, batch.operands)
 
@@ -120,8 +119,8 @@ def has_exact_formula(mode, dtype):
 
 
 @each_mode(has_exact_formula)
-def test_composite_equals_its_formula(name, dtype, path):
-    batch = batch_for(dtype, MODES[name].arity, path)
+def test_composite_equals_its_formula(name, dtype, lowering):
+    batch = batch_for(dtype, MODES[name].arity, lowering)
     actual = batch.results[name]
     operands = [x.astype(compute_type(dtype)) for x in batch.operands]
     expected = formulas.FORMULAS[name](*operands).astype(actual.dtype)
@@ -133,7 +132,7 @@ def test_composite_equals_its_formula(name, dtype, path):
 @each_mode(
     lambda mode, dtype: mode.decomposition and not has_exact_formula(mode, dtype)
 )
-def test_composite_is_near_its_formula(name, dtype, path, rng):
+def test_composite_is_near_its_formula(name, dtype, lowering, rng):
     """Nothing overflows or cancels on the way, wherever in its range x is."""
     mode, formula = MODES[name], formulas.FORMULAS[name]
     x = operands_for(dtype, 1)[0]
@@ -142,7 +141,7 @@ def test_composite_is_near_its_formula(name, dtype, path, rng):
     # The others take a bounded x, or are by definition steps that may overflow.
     if name not in ("sigmoid_grad", "tanh_grad") and not mode.is_stepwise:
         operands[0] = x
-    actual = batch_for(dtype, mode.arity, path)(*operands)[name]
+    actual = batch_for(dtype, mode.arity, lowering)(*operands)[name]
 
     # The error allowed is a few ulps, and the effect of a few in each operand.
     working = dtype if mode.is_stepwise else compute_type(dtype)
@@ -167,8 +166,8 @@ def test_composite_is_near_its_formula(name, dtype, path, rng):
 
 
 @each_batch()
-def test_length_and_position_do_not_matter(dtype, arity, path, rng):
-    batch = batch_for(dtype, arity, path)
+def test_length_and_position_do_not_matter(dtype, arity, lowering, rng):
+    batch = batch_for(dtype, arity, lowering)
     for length in samples.LENGTHS:
         chosen = rng.integers(batch.operands[0].size, size=length)
         operands = [operand[chosen] for operand in batch.operands]
@@ -178,14 +177,14 @@ def test_length_and_position_do_not_matter(dtype, arity, path, rng):
 
 @each_batch()
 def test_paths_agree(dtype, arity):
-    affine = batch_for(dtype, arity, Path.FUSED_AFFINE)
-    vector = batch_for(dtype, arity, Path.FUSED_VECTOR)
+    affine = batch_for(dtype, arity, LOWERINGS["affine"])
+    vector = batch_for(dtype, arity, LOWERINGS["vector"])
     for key, actual in vector.results.items():
         checks.assert_identical(actual, affine.results[key], key, vector.operands)
 
 
 @pytest.mark.parametrize("dtype", dtypes.ALL)
-def test_select_and_comparisons_as_numbers(dtype, path, rng):
+def test_select_and_comparisons_as_numbers(dtype, lowering, rng):
     graph, n = Graph(), Symbol("n")
     condition, x, y = (graph.argument(each, n) for each in (i1, dtype, dtype))
     graph.returns(elemwise("select", condition, x, y))
@@ -193,4 +192,4 @@ def test_select_and_comparisons_as_numbers(dtype, path, rng):
 
     operands = operands_for(dtype, 2)
     mask = samples.random_bits(rng, i1, operands[0].shape)
-    check(graph, compile_graph(graph, path), mask, *operands)
+    check(graph, compile_graph(graph, *lowering), mask, *operands)

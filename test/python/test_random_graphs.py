@@ -1,24 +1,19 @@
 """Random graphs against NumPy. MGB_TEST_SEEDS=FIRST:END chooses other seeds."""
 
 import os
-import platform
 
 import numpy as np
 import pytest
 
 from support import graph as ops
-from support.capi import Path
 from support.cases import Case
 from support.evaluator import evaluate
-from support.running import check, compile_graph
+from support.running import NARROW_TARGET, check, compile_graph
 
-DEFAULT_SEEDS = range(120)
+DEFAULT_SEEDS = range(200)
 SEEDS = DEFAULT_SEEDS
 if chosen := os.environ.get("MGB_TEST_SEEDS"):
     SEEDS = range(*map(int, chosen.split(":")))
-
-# A narrower target has other vector widths, and no masked moves of bytes.
-OTHER_TARGET = "x86-64-v3" if platform.machine() == "x86_64" else None
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -29,9 +24,7 @@ def test_random_graph(exact, seed, any_path):
         case.graph,
         any_path,
         examples=case.call().arguments if case.is_specialised else None,
-        target=OTHER_TARGET
-        if seed % 4 == 3 and any_path == Path.FUSED_VECTOR
-        else None,
+        target=NARROW_TARGET if seed % 4 == 3 else None,
     )
     for growth in case.growths:
         call = case.call(growth)

@@ -134,9 +134,8 @@ def test_empty_reductions(extent, axis, path):
 def test_empty_extremes_are_errors(mode, extent, error, path):
     graph = Graph()
     graph.returns(graph.argument(f32, 3, extent).reduce(mode, 1))
-    with pytest.raises(error) as caught:
+    with pytest.raises(error, match="requires at least one element on axis 1"):
         run(graph, path, np.empty((3, 0), f32))
-    assert "empty" in str(caught.value)
 
 
 def test_no_rows_to_reduce(path):

@@ -55,7 +55,7 @@ class Generator:
             self.reduce: 3,
             self.assign: 2 if self.graph.buffer_form else 0,
         }
-        count = self.random.randint(3, 14)
+        count = self.random.randint(3, 40 if self.chance(0.2) else 14)
         for step in self.random.choices(list(steps), list(steps.values()), k=count):
             if result := step(self.pick()):
                 self.values.append(result)

@@ -28,6 +28,15 @@ def _erfc(x):
     return _mp.erfc(max(min(x, 200), -200))
 
 
+def _double_erfinv(x):
+    return np.copysign(scipy.special.erfinv(x), x)  # SciPy loses the sign of zero.
+
+
+def _double_erfcinv(x):
+    # SciPy gives infinity for the least subnormal, and -0 for 1.
+    return scipy.special.erfcinv(np.where(x > 0, np.maximum(x, 1e-323), x)) + 0.0
+
+
 def _erfcinv(x):
     if x > 1e-3:
         return _mp.erfinv(1 - x)
@@ -49,8 +58,8 @@ FUNCTIONS = {
     "cosh": Function(np.cosh, _mp.cosh),
     "erf": Function(np.vectorize(math.erf, [f64]), _mp.erf, 4, 4),
     "erfc": Function(np.vectorize(math.erfc, [f64]), _erfc, 4, 4),
-    "erfcinv": Function(lambda x: scipy.special.erfcinv(x) + 0.0, _erfcinv, 4, 4),
-    "erfinv": Function(scipy.special.erfinv, _mp.erfinv, 4, 4),
+    "erfcinv": Function(_double_erfcinv, _erfcinv, 4, 4),
+    "erfinv": Function(_double_erfinv, _mp.erfinv, 4, 4),
     "exp": Function(np.exp, _mp.exp),
     "exp2": Function(np.exp2, lambda x: _mp.power(2, x)),
     "expm1": Function(np.expm1, _mp.expm1),

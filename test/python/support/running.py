@@ -1,16 +1,27 @@
 """Compiles graphs, runs them, and compares them with the evaluator."""
 
 import contextlib
+import platform
 
-from .capi import Executable
+from .capi import Executable, Path
 from .checks import assert_within
 from .evaluator import evaluate
 from .printer import to_ir
 
+# A narrower target has other vector widths, no masked moves of bytes and no bf16.
+NARROW_TARGET = "x86-64-v3" if platform.machine() == "x86_64" else None
 
-def compile_graph(graph, path, **options):
+# (path, target) pairs that between them reach each way to compute an element.
+LOWERINGS = {
+    "affine": (Path.FUSED_AFFINE, None),
+    "vector": (Path.FUSED_VECTOR, None),
+    "narrow": (Path.FUSED_VECTOR, NARROW_TARGET),
+}
+
+
+def compile_graph(graph, path, target=None, examples=None):
     with showing_ir(graph):
-        return Executable(to_ir(graph), path, **options)
+        return Executable(to_ir(graph), path, target=target, examples=examples)
 
 
 def run(graph, path, *arrays):
