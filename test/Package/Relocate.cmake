@@ -31,7 +31,7 @@ if(sections MATCHES "path: \\[([^\n]*:)?(/[^\n:]*)")
   message(FATAL_ERROR "An RPATH holds the absolute path ${CMAKE_MATCH_2}")
 endif()
 
-foreach(project IN ITEMS compiler runtime)
+foreach(project IN ITEMS compiler c-api)
   set(build ${WORK_DIR}/${project})
   run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/Inputs/${project} -B ${build}
       -G ${GENERATOR} --no-warn-unused-cli

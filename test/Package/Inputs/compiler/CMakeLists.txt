@@ -21,6 +21,7 @@ get_directory_property(tests TESTS)
 set_tests_properties(${tests} PROPERTIES
   PASS_REGULAR_EXPRESSION "affine.for.*arith.mulf")
 
+add_test(NAME run COMMAND Mgb::mgb-run ${PROJECT_SOURCE_DIR}/square.mlir --check)
 add_test(NAME tablegen COMMAND mlir-tblgen -gen-op-decls -o Ops.h.inc
   -I${Mgb_INCLUDE_DIR} -I${MLIR_INCLUDE_DIRS}
   ${Mgb_INCLUDE_DIR}/Mgb/Dialect/Ops.td)
