@@ -1,5 +1,7 @@
 """Settings for the lit tests. lit supplies `config`."""
 
+# ruff: noqa: F821
+
 import os
 import sys
 from pathlib import Path
