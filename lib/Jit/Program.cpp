@@ -2,6 +2,7 @@
 
 #include "Mgb/Jit/Program.h"
 
+#include "Mgb/Dialect/Dialect.h"
 #include "Mgb/Dialect/Source.h"
 #include "Mgb/Export/LLVMIR.h"
 #include "Mgb/Jit/Specialize.h"
@@ -19,6 +20,7 @@ Program::Program(const DialectRegistry &registry)
       diagnosticStream(diagnostics),
       handler(sourceMgr, &context, diagnosticStream) {
   context.printOpOnDiagnostic(false);
+  context.loadDialect<MgbDialect>();
 }
 
 llvm::Error Program::takeDiagnostics() {

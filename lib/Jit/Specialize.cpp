@@ -2,8 +2,8 @@
 
 #include "Mgb/Jit/Specialize.h"
 
-#include "Mgb/Dialect/Ops.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Mgb/Transforms/RefineType.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -31,27 +31,12 @@ static MemRefLayoutAttrInterface getLayout(const DLTensor &example,
   return isRowMajor ? nullptr : StridedLayoutAttr::get(context, 0, strides);
 }
 
-static bool takesAnyLayout(Operation *user) {
-  return isa<Operator, AssignOp, ShapedDimOpInterface>(user);
-}
-
 void mgb::refineArgument(BlockArgument argument, ShapedType type) {
   auto function = cast<func::FuncOp>(argument.getOwner()->getParentOp());
-  if (!llvm::all_of(argument.getUsers(), takesAnyLayout)) {
-    auto builder = ImplicitLocOpBuilder::atBlockBegin(argument.getLoc(),
-                                                      argument.getOwner());
-    Value stated =
-        isa<MemRefType>(type)
-            ? memref::CastOp::create(builder, argument.getType(), argument)
-                  .getResult()
-            : Value(tensor::CastOp::create(builder, argument.getType(),
-                                           argument));
-    argument.replaceUsesWithIf(stated, [&](OpOperand &use) {
-      return use.getOwner() != stated.getDefiningOp() &&
-             !takesAnyLayout(use.getOwner());
-    });
-  }
-  argument.setType(type);
+  refineType(argument, type, [&](Operation *user) {
+    return takesRefinedOperands(user) ||
+           (isa<func::ReturnOp>(user) && function.getBody().hasOneBlock());
+  });
   function.setFunctionType(function.getFunctionType().clone(
       function.front().getArgumentTypes(), function.getResultTypes()));
 }
@@ -83,7 +68,7 @@ static bool specializeArgument(func::FuncOp function, BlockArgument argument,
     if (!buffer && !function.getArgAttr(argument.getArgNumber(), name))
       function.setArgAttr(argument.getArgNumber(), name, layout);
     if (buffer && buffer.getLayout().isIdentity() &&
-        llvm::all_of(argument.getUsers(), takesAnyLayout))
+        llvm::all_of(argument.getUsers(), takesRefinedOperands))
       refined = MemRefType(MemRefType::Builder(buffer).setLayout(layout));
   }
   if (refined != type)

@@ -2,6 +2,7 @@
 
 #include "Mgb/Dialect/Ops.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Mgb/Transforms/RefineType.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -13,10 +14,12 @@ namespace mlir::mgb {
 using namespace mlir;
 using namespace mlir::mgb;
 
-/// Gives `value` the type `refined`, behind a cast for the users that `accepts`
-/// does not name.
-static void refineType(Value value, ShapedType refined,
-                       function_ref<bool(Operation *)> accepts) {
+bool mgb::takesRefinedOperands(Operation *op) {
+  return isa<Operator, AssignOp, ShapedDimOpInterface>(op);
+}
+
+void mgb::refineType(Value value, ShapedType refined,
+                     function_ref<bool(Operation *)> accepts) {
   Type stated = value.getType();
   value.setType(refined);
   if (llvm::all_of(value.getUsers(), accepts))
@@ -37,7 +40,7 @@ static void refineType(Value value, ShapedType refined,
 static void inferShapes(func::FuncOp function, bool hasCallers) {
   bool mayChangeResults = function.getBody().hasOneBlock() && !hasCallers;
   auto acceptsAnyShape = [&](Operation *user) {
-    return isa<Operator, AssignOp, ShapedDimOpInterface>(user) ||
+    return takesRefinedOperands(user) ||
            (mayChangeResults && isa<func::ReturnOp>(user));
   };
 

@@ -130,7 +130,10 @@ LogicalResult Planner::replaceResultsByDestinations() {
       memref::StoreOp::create(builder, loc, result, destination);
       continue;
     }
-    auto alloc = result.getDefiningOp<memref::AllocOp>();
+    Value buffer = result;
+    while (auto cast = buffer.getDefiningOp<memref::CastOp>())
+      buffer = cast.getSource();
+    auto alloc = buffer.getDefiningOp<memref::AllocOp>();
     if (!alloc || !isPlannable(alloc))
       return returnOp.emitOpError("result ")
              << index
