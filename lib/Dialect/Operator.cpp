@@ -38,8 +38,7 @@ SmallVector<Requirement> Operator::getRequirements(SymbolicShapes &shapes) {
   return requirements;
 }
 
-static LogicalResult verifyLimits(Operation *op, Value array) {
-  ArrayRef<int64_t> shape = getShape(array);
+static LogicalResult verifyLimits(Operation *op, ArrayRef<int64_t> shape) {
   if (shape.size() > kMaxRank)
     return op->emitOpError("has rank ")
            << shape.size() << ", but the limit is " << kMaxRank;
@@ -55,10 +54,12 @@ static LogicalResult verifyLimits(Operation *op, Value array) {
 LogicalResult mgb::detail::verifyOperator(Operation *operation) {
   auto op = cast<Operator>(operation);
   for (Value array : op.getArrays()) {
-    if (failed(verifyLimits(op, array)))
+    if (failed(verifyLimits(op, getShape(array))))
       return failure();
   }
-  if (failed(verifyLimits(op, op.getResult())))
+  SmallVector<int64_t> inferred = op.inferShape();
+  ArrayRef<int64_t> stated = getShape(op.getResult());
+  if (failed(verifyLimits(op, stated)) || failed(verifyLimits(op, inferred)))
     return failure();
 
   SymbolicShapes shapes(op.getContext());
@@ -73,8 +74,6 @@ LogicalResult mgb::detail::verifyOperator(Operation *operation) {
              << shapes.describe(requirement.rhs);
   }
 
-  SmallVector<int64_t> inferred = op.inferShape();
-  ArrayRef<int64_t> stated = getShape(op.getResult());
   if (failed(verifyCompatibleShape(inferred, stated)))
     return op.emitOpError("gives shape ")
            << formatShape(inferred) << ", but its result type has "

@@ -112,3 +112,13 @@ func.func @too_many_elements(%x: tensor<4294967296x?x4294967296xi8>) {
   %0 = mgb.TypeCvt %x : tensor<4294967296x?x4294967296xi8> -> tensor<?x?x?xf32>
   return
 }
+
+// -----
+
+// The number of elements wraps to the operand's.
+func.func @too_many_hidden_elements(%x: tensor<0xf32>) {
+  // expected-error @+1 {{has shape 4294967296x4294967296, but the limit is 2^60 elements}}
+  %0 = mgb.Reshape %x to [4294967296, 4294967296]
+      : tensor<0xf32> -> tensor<?x?xf32>
+  return
+}
