@@ -1,6 +1,7 @@
 //===- Jit.h - C API that compiles and runs a function ------------*- C -*-===//
 //
-// Every function here may be called from many threads at once.
+// Every function here may be called from many threads at once, and on both
+// sides of a fork. See docs/jit.md.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,18 +34,23 @@ typedef struct MgbCompileOptions {
   /// which of their extents are 1, and on their layouts. No data is read.
   const DLTensor *examples;
   size_t numExamples;
+  /// Null is `MGB_JIT_BACKEND`, or else the device's first backend.
+  const char *backend;
+  /// A `DLDeviceType`. Zero is the CPU.
+  int32_t device;
 } MgbCompileOptions;
 
-/// Compiles one function of `source`, which is IR as text or bytecode. Null
-/// `options` are the defaults.
+/// Compiles one function of `source`, which is IR as text or bytecode, unless
+/// a cache has its code. Null `options` are the defaults.
 MGB_EXPORT MgbCode mgbCompile(const char *source, size_t sourceBytes,
                               const MgbCompileOptions *options,
                               MgbExecutable **executable, MgbStatus *status);
 
-/// Frees the code. Null is allowed.
+/// Null is allowed. The code is freed once nothing else holds it.
 MGB_EXPORT void mgbExecutableDestroy(MgbExecutable *executable);
 
-/// The function's parameters, valid for as long as the executable is.
+/// The function's parameters, valid for as long as the executable is. It may be
+/// given straight to `mgbInferShapes` and `mgbRun`.
 MGB_EXPORT const MgbFunction *
 mgbExecutableGetFunction(const MgbExecutable *executable);
 
@@ -59,6 +65,50 @@ MGB_EXPORT MgbCode mgbExecutableInferShapes(const MgbExecutable *executable,
 MGB_EXPORT MgbCode mgbExecutableRun(const MgbExecutable *executable,
                                     const MgbContext *context,
                                     const MgbCall *call, MgbStatus *status);
+
+/// What the caches have done in this process.
+typedef struct MgbCacheInfo {
+  uint64_t compiles;
+  uint64_t memoryHits;
+  uint64_t diskHits;
+  uint64_t evictions;
+  /// What the memory cache holds now.
+  uint64_t expressions;
+  uint64_t executables;
+  uint64_t bytes;
+} MgbCacheInfo;
+
+MGB_EXPORT void mgbGetCacheInfo(MgbCacheInfo *info);
+
+/// Empties the memory cache. Executables that are in use stay valid.
+MGB_EXPORT void mgbClearCache(void);
+
+/// How far `mgbPrint` takes a function.
+typedef enum MgbStage {
+  /// Operators, inlined and specialised.
+  MGB_STAGE_OPERATORS = 0,
+  /// Fusions on tensors.
+  MGB_STAGE_FUSED = 1,
+  /// Vector code or affine loops.
+  MGB_STAGE_LOOPS = 2,
+  MGB_STAGE_LLVM = 3,
+  MGB_STAGE_ASSEMBLY = 4,
+} MgbStage;
+
+typedef void (*MgbTextCallback)(void *user, const char *text, size_t bytes);
+
+/// Calls `receive` once, with the function as `mgbCompile` has it at `stage`.
+MGB_EXPORT MgbCode mgbPrint(const char *source, size_t sourceBytes,
+                            const MgbCompileOptions *options, MgbStage stage,
+                            MgbTextCallback receive, void *user,
+                            MgbStatus *status);
+
+/// Calls `receive` once, with a JSON object that says how the function is cut
+/// into kernels, and why. Bytes are counted on the examples' extents.
+MGB_EXPORT MgbCode mgbExplain(const char *source, size_t sourceBytes,
+                              const MgbCompileOptions *options,
+                              MgbTextCallback receive, void *user,
+                              MgbStatus *status);
 
 #ifdef __cplusplus
 }

@@ -53,6 +53,8 @@ class _Options(ctypes.Structure):
         ("path", c_int),
         ("examples", POINTER(_Tensor)),
         ("num_examples", c_size_t),
+        ("backend", c_char_p),
+        ("device", c_int),
     )
 
 
