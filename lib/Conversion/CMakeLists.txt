@@ -12,5 +12,6 @@ mgb_add_library(MgbConversion
   HostEntry/Views.cpp
   LowerThreads/LowerThreads.cpp
   MemRefParts.cpp
+  ToLLVM/BFloatMoves.cpp
   ToLLVM/ToLLVM.cpp
   LINK MgbCodegen)

@@ -13,11 +13,10 @@
 
 using namespace mlir;
 
-/// Kernels arrive vectorised and unrolled. Twice the compile time of these few
-/// passes buys nothing more with `default<O3>`.
+/// Kernels arrive vectorised and unrolled, so they need only tidying.
 constexpr StringLiteral kPipeline =
-    "function(early-cse,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
-    "simplifycfg)";
+    "always-inline,function(early-cse,instcombine<no-verify-fixpoint>,"
+    "loop-mssa(licm),simplifycfg)";
 
 std::unique_ptr<llvm::TargetMachine> mgb::createTargetMachine(ModuleOp module) {
   static std::once_flag initialized;
@@ -45,6 +44,15 @@ std::unique_ptr<llvm::TargetMachine> mgb::createTargetMachine(ModuleOp module) {
       llvm::Reloc::PIC_));
 }
 
+/// Inlining these adds no code, and saves passing their memref descriptors.
+static void inlineFunctionsCalledOnce(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    if (function.hasLocalLinkage() && function.hasOneUse() &&
+        !function.hasAddressTaken() &&
+        !function.hasFnAttribute(llvm::Attribute::NoInline))
+      function.addFnAttr(llvm::Attribute::AlwaysInline);
+}
+
 static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
@@ -59,6 +67,7 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 
   llvm::ModulePassManager passes;
   llvm::cantFail(builder.parsePassPipeline(passes, kPipeline));
+  inlineFunctionsCalledOnce(module);
   passes.run(module, modules);
 }
 

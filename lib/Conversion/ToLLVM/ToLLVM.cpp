@@ -1,5 +1,6 @@
 //===- ToLLVM.cpp - Upstream dialects to the LLVM dialect -----------------===//
 
+#include "BFloatMoves.h"
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Dialect/Target.h"
 
@@ -131,6 +132,7 @@ struct LowerToLLVMPass : mgb::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
     if (failed(expand(module)) || failed(convert(module)))
       return signalPassFailure();
     allowNegativeStrides(module);
+    moveBFloatAsBits(module);
     describeTarget(module);
   }
 };
