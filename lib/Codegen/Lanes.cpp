@@ -37,8 +37,20 @@ static Expr concatenate(ArrayRef<Expr> pieces) {
       low.getBuilder(), low, high, llvm::to_vector(llvm::seq(2 * length))));
 }
 
+static Expr mapScalars(ArrayRef<Expr> operands, int64_t lanes,
+                       function_ref<Expr(ValueRange)> emit) {
+  ImplicitLocOpBuilder &b = operands.front().getBuilder();
+  Expr result = emit(llvm::map_to_vector(operands, [&](Expr x) -> Value {
+    return vector::BroadcastOp::create(b, VectorType::get(lanes, x.getType()),
+                                       x);
+  }));
+  return result.wrap(vector::ExtractOp::create(b, result, 0));
+}
+
 Expr mapInPieces(ArrayRef<Expr> operands, int64_t lanes,
                  function_ref<Expr(ValueRange)> emit) {
+  if (!isa<VectorType>(operands.front().getType()))
+    return mapScalars(operands, lanes, emit);
   int64_t length = getLaneCount(operands.front());
   SmallVector<Expr, 4> results;
   for (int64_t first = 0; first < length; first += lanes)

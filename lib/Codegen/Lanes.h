@@ -10,8 +10,8 @@ namespace mlir::mgb {
 /// The length of a 1-D vector; 1 for a scalar.
 int64_t getLaneCount(Expr x);
 
-/// Applies `emit`, which takes and gives vectors of exactly `lanes`, to vectors
-/// of any length, cutting and padding them as needed.
+/// Applies `emit`, which takes and gives vectors of exactly `lanes`, to scalars
+/// or vectors of any length, cutting and padding them as needed.
 Expr mapInPieces(ArrayRef<Expr> operands, int64_t lanes,
                  function_ref<Expr(ValueRange)> emit);
 

@@ -18,10 +18,8 @@ static std::string getCName(Operation *op, Type elementType) {
 /// The narrowest variant that takes all of `x`, or else the widest.
 static const LibraryFunction &chooseVariant(ArrayRef<LibraryFunction> variants,
                                             Expr x) {
-  int64_t lanes =
-      isa<VectorType>(x.getType()) ? std::max<int64_t>(getLaneCount(x), 2) : 1;
   return *llvm::find_if(variants.drop_back(), [&](const auto &variant) {
-    return variant.lanes >= lanes;
+    return variant.lanes >= getLaneCount(x);
   });
 }
 

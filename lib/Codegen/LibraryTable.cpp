@@ -8,26 +8,20 @@
 namespace mlir::mgb {
 namespace {
 /// One build of SLEEF's functions. Those of one family give the same bits,
-/// whatever the other lanes hold: `finz` uses FMA and `cinz` does not.
+/// whatever the other lanes hold: `finz` uses FMA and `cinz` does not. The
+/// scalar builds are left out: they differ, for one in exp2f(0.50000006).
 struct SleefBuild {
   StringLiteral backend;
   StringLiteral family;
   StringLiteral extension;
-  int64_t vectorBits; // Zero for scalars.
+  int64_t vectorBits;
 };
 } // namespace
 
 static constexpr SleefBuild kSleefBuilds[] = {
-    {"x86-sse2", "cinz", "purec", 0},
-    {"x86-sse2", "cinz", "sse2", 128},
-    {"x86-avx2", "finz", "purecfma", 0},
-    {"x86-avx2", "finz", "avx2128", 128},
-    {"x86-avx2", "finz", "avx2", 256},
-    {"x86-avx512", "finz", "purecfma", 0},
-    {"x86-avx512", "finz", "avx2128", 128},
-    {"x86-avx512", "finz", "avx2", 256},
-    {"x86-avx512", "finz", "avx512f", 512},
-    {"aarch64", "finz", "purecfma", 0},
+    {"x86-sse2", "cinz", "sse2", 128},   {"x86-avx2", "finz", "avx2128", 128},
+    {"x86-avx2", "finz", "avx2", 256},   {"x86-avx512", "finz", "avx2128", 128},
+    {"x86-avx512", "finz", "avx2", 256}, {"x86-avx512", "finz", "avx512f", 512},
     {"aarch64", "finz", "advsimd", 128},
 };
 
@@ -38,7 +32,7 @@ static constexpr StringLiteral kSleefFunctions[] = {
 
 static LibraryFunction getSleefVariant(StringRef name, int64_t elementBits,
                                        const SleefBuild &build) {
-  int64_t lanes = std::max<int64_t>(build.vectorBits / elementBits, 1);
+  int64_t lanes = build.vectorBits / elementBits;
   StringRef tenthsOfUlp = name == "erfc" ? "15" : "10";
   return {llvm::formatv("Sleef_{0}_{1}{2}{3}_u{4}{5}", build.family, name,
                         elementBits == 32 ? 'f' : 'd', lanes, tenthsOfUlp,

@@ -1,17 +1,21 @@
 // RUN: mgb-opt %s --mgb-set-target=target=x86-64-v4 --mgb-lower-math \
-// RUN:   | FileCheck %s --check-prefixes=CHECK,AVX512,FMA
+// RUN:   | FileCheck %s --check-prefixes=CHECK,AVX512
 // RUN: mgb-opt %s --mgb-set-target=target=x86-64-v3 --mgb-lower-math \
-// RUN:   | FileCheck %s --check-prefixes=CHECK,AVX2,FMA
+// RUN:   | FileCheck %s --check-prefixes=CHECK,AVX2
 // RUN: mgb-opt %s --mgb-set-target=target=x86-64 --mgb-lower-math \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,SSE2
 // RUN: mgb-opt %s --mgb-set-target=target=aarch64 --mgb-lower-math \
-// RUN:   | FileCheck %s --check-prefixes=CHECK,NEON,FMA
+// RUN:   | FileCheck %s --check-prefixes=CHECK,NEON
 
-// CHECK-LABEL: func @scalar
-// FMA-NEXT:   llvm.call @Sleef_finz_erfcd1_u15purecfma(
-// SSE2-NEXT:  llvm.call @Sleef_cinz_erfcd1_u15purec(
-// CHECK-NEXT: return
-func.func @scalar(%x: f64) -> f64 {
+// CHECK-LABEL: func @scalar_calls_the_vector_function
+// CHECK-NEXT:  vector.broadcast %arg0 : f64 to vector<2xf64>
+// AVX512-NEXT: llvm.call @Sleef_finz_erfcd2_u15avx2128(
+// AVX2-NEXT:   llvm.call @Sleef_finz_erfcd2_u15avx2128(
+// SSE2-NEXT:   llvm.call @Sleef_cinz_erfcd2_u15sse2(
+// NEON-NEXT:   llvm.call @Sleef_finz_erfcd2_u15advsimd(
+// CHECK-NEXT:  vector.extract
+// CHECK-NEXT:  return
+func.func @scalar_calls_the_vector_function(%x: f64) -> f64 {
   %r = math.erfc %x : f64
   return %r : f64
 }
@@ -38,7 +42,8 @@ func.func @short_vector_is_padded(%x: vector<3xf32>) -> vector<3xf32> {
 }
 
 // CHECK-LABEL: func @tiny_argument_is_its_own_result
-// CHECK: %[[R:.*]] = llvm.call @Sleef_{{.}}inz_tand1
+// CHECK: llvm.call @Sleef_{{.}}inz_tand2{{.*}}
+// CHECK: %[[R:.*]] = vector.extract
 // CHECK: arith.select %{{.*}}, %arg0, %[[R]]
 func.func @tiny_argument_is_its_own_result(%x: f64) -> f64 {
   %r = math.tan %x : f64
@@ -60,7 +65,7 @@ func.func @early_overflow_is_mended(%x: vector<4xf32>) -> vector<4xf32> {
 }
 
 // CHECK-LABEL: func @extreme_power_is_left_to_c
-// CHECK:      llvm.call @Sleef_{{.}}inz_powd1{{.*}}(%arg0, %arg1)
+// CHECK:      llvm.call @Sleef_{{.}}inz_powd2
 // CHECK:      scf.if
 // CHECK-NEXT:   llvm.intr.pow(%arg0, %arg1)
 func.func @extreme_power_is_left_to_c(%x: f64, %y: f64) -> f64 {

@@ -11,7 +11,7 @@
 
 namespace mlir::mgb {
 
-/// A pure function of scalars (`lanes` is 1) or of vectors.
+/// A pure function of vectors of `lanes` elements.
 struct LibraryFunction {
   std::string symbol;
   int64_t lanes;
