@@ -79,12 +79,21 @@ SmallVector<Value, 2> Accumulators::combine(const Reduction &reduction,
   auto apply = [&](Mode mode, Value x, Value y) {
     return Expr(builder, emitElemwise(builder, mode, reduction.type, {x, y}));
   };
+  Mode comparison = combiner == Mode::MAX ? Mode::GT : Mode::LT;
+  bool isExtreme = combiner == Mode::MIN || combiner == Mode::MAX;
+  if (lhs.size() == 1 && isExtreme && isa<FloatType>(reduction.type)) {
+    // Not ordering -0 and +0 makes the loop's chain one instruction, not four.
+    Expr old(builder, lhs[0]);
+    Expr next(builder, rhs[0]);
+    Expr better = select(apply(comparison, next, old), next, old);
+    return {select(isNan(next), next, better)};
+  }
   if (lhs.size() == 1)
     return {apply(combiner, lhs[0], rhs[0])};
 
   // A NaN beats any number; between equals, the earlier position wins.
   auto beats = [&](Value x, Value y) {
-    Expr wins = apply(combiner == Mode::MAX ? Mode::GT : Mode::LT, x, y);
+    Expr wins = apply(comparison, x, y);
     if (!isa<FloatType>(reduction.type))
       return wins;
     return wins | (apply(Mode::NEQ, x, x) & apply(Mode::EQ, y, y));

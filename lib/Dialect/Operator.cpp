@@ -67,11 +67,7 @@ LogicalResult mgb::detail::verifyOperator(Operation *operation) {
   op.addRequirements(shapes, requirements);
   for (const Requirement &requirement : requirements) {
     if (requirement.evaluate() == false)
-      return op.emitOpError(requirement.describe())
-             << ", but " << shapes.describe(requirement.lhs)
-             << (requirement.relation == Requirement::Equal ? " is not "
-                                                            : " exceeds ")
-             << shapes.describe(requirement.rhs);
+      return op.emitOpError(requirement.describeFailure(shapes));
   }
 
   if (failed(verifyCompatibleShape(inferred, stated)))

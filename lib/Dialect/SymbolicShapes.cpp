@@ -35,9 +35,17 @@ std::optional<bool> Requirement::evaluate() const {
   return false;
 }
 
-std::string Requirement::describe() const {
-  std::string text = ("requires " + description).str();
-  return axis ? text + " on axis " + std::to_string(*axis) : text;
+std::string Requirement::describeFailure(const SymbolicShapes &shapes) const {
+  std::string left = shapes.describe(lhs);
+  std::string right = shapes.describe(rhs);
+  StringRef verb = relation == Equal ? "is not" : "exceeds";
+  if (isLowerBound()) {
+    std::swap(left, right);
+    verb = "is below";
+  }
+  return llvm::formatv("requires {0}{1}, but {2} {3} {4}", description,
+                       axis ? " on axis " + std::to_string(*axis) : "", left,
+                       verb, right);
 }
 
 /// Whether `expr` is worth following. The bound keeps long chains of index

@@ -18,6 +18,9 @@ constexpr int kMaxThreads = 1024;
 /// range costs nothing beside running it.
 constexpr int64_t kRangesPerThread = 16;
 
+/// Stealing fewer tasks than this costs more in cache misses than it saves.
+constexpr int64_t kMinRangeSize = 16;
+
 /// Set while a call uses `pool`, which it guards.
 static std::atomic_flag poolInUse;
 static pthreadpool_t pool;
@@ -62,8 +65,10 @@ static void runOnPool(MgbTask task, void *closure, int64_t count) {
     auto *work = static_cast<Work *>(opaque);
     work->task(work->closure, int64_t(begin), int64_t(begin + size));
   };
-  int64_t rangeSize =
-      std::max<int64_t>(count / (threads * kRangesPerThread), 1);
+  int64_t share = (count + threads - 1) / threads;
+  int64_t ranges =
+      std::clamp<int64_t>(share / kMinRangeSize, 1, kRangesPerThread);
+  int64_t rangeSize = (share + ranges - 1) / ranges;
   pthreadpool_parallelize_1d_tile_1d(pool, runRange, &work, count, rangeSize,
                                      /*flags=*/0);
 }

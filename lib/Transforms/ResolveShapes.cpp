@@ -104,15 +104,19 @@ private:
       lhs = arith::SelectOp::create(builder, loc, lapses, rhs, lhs);
     }
 
-    bool isEquality = requirement.relation == Requirement::Equal;
-    Value holds = arith::CmpIOp::create(builder, loc,
-                                        isEquality ? arith::CmpIPredicate::eq
-                                                   : arith::CmpIPredicate::sle,
-                                        lhs, rhs);
-    std::string message = llvm::formatv(
-        "'{0}'{1} {2}, but {3} {4} {5}", op->getName(), describeLocation(loc),
-        requirement.describe(), shapes.describe(requirement.lhs),
-        isEquality ? "is not" : "exceeds", shapes.describe(requirement.rhs));
+    // The operands are in the order in which the message names them.
+    Value holds =
+        requirement.relation == Requirement::Equal
+            ? arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq, lhs,
+                                    rhs)
+        : requirement.isLowerBound()
+            ? arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::sge,
+                                    rhs, lhs)
+            : arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::sle,
+                                    lhs, rhs);
+    std::string message =
+        llvm::formatv("'{0}'{1} {2}", op->getName(), describeLocation(loc),
+                      requirement.describeFailure(shapes));
     cf::AssertOp::create(builder, loc, holds, message);
   }
 

@@ -35,7 +35,7 @@ func.func @slice_may_be_empty(%x: tensor<8xf32>, %n: index) -> !v {
 }
 
 // CHECK-LABEL: @maximum_needs_an_element
-// CHECK: requires at least one element on axis 0, but 1 exceeds axis 0 of argument 0
+// CHECK: requires at least one element on axis 0, but axis 0 of argument 0 is below 1
 func.func @maximum_needs_an_element(%x: !v) -> tensor<1xf32> {
   %0 = mgb.Reduce max %x axes [0] : !v -> tensor<1xf32>
   return %0 : tensor<1xf32>

@@ -12,6 +12,8 @@ namespace mlir::mgb {
 
 /// Marks an operator that only renumbers the elements of its one array.
 template <typename ConcreteOp>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): Op<> derives from
+// it.
 class View : public OpTrait::TraitBase<ConcreteOp, View> {};
 
 namespace detail {

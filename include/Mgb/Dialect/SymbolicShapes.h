@@ -9,6 +9,8 @@
 
 namespace mlir::mgb {
 
+class SymbolicShapes;
+
 /// A relation between extents that an operator needs.
 struct Requirement {
   enum Relation : uint8_t { Equal, AtMost };
@@ -26,8 +28,13 @@ struct Requirement {
   /// Whether it holds, if that does not depend on any symbol.
   std::optional<bool> evaluate() const;
 
-  /// "requires equal extents on axis 1"
-  std::string describe() const;
+  /// Whether it reads best as `rhs` being at least the constant `lhs`.
+  bool isLowerBound() const {
+    return relation == AtMost && getConstant(lhs) && !getConstant(rhs);
+  }
+
+  /// "requires equal extents on axis 1, but 5 is not 3"
+  std::string describeFailure(const SymbolicShapes &shapes) const;
 };
 
 /// Gives each extent and `index` value as an expression over symbols, which
