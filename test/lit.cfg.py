@@ -25,6 +25,7 @@ config.substitutions += [
     ("%mgb_build", str(build)),
     ("%mgb_plugin", str(build / "lib" / "MgbPlugin.so")),
     ("%python", sys.executable),
+    ("%cc", config.mgb_c_compiler),
 ]
 if config.mgb_has_plugin:
     config.available_features.add("plugin")

@@ -17,14 +17,10 @@ void mgb::buildInlinePipeline(OpPassManager &pm) {
   pm.addPass(createSymbolDCEPass());
 }
 
-static void buildLoopsToLLVMPipeline(OpPassManager &pm) {
-  pm.addPass(mgb::createLowerMathPass());
-  pm.addPass(mgb::createLowerToLLVMPass());
-}
-
 void mgb::buildConvertToLLVMPipeline(OpPassManager &pm) {
   buildConvertToAffinePipeline(pm);
-  buildLoopsToLLVMPipeline(pm);
+  pm.addPass(createLowerMathPass());
+  pm.addPass(createLowerToLLVMPass());
 }
 
 void mgb::buildCpuPipeline(OpPassManager &pm, const CpuOptions &options) {
@@ -43,7 +39,8 @@ void mgb::buildCpuPipeline(OpPassManager &pm, const CpuOptions &options) {
   pm.addPass(createCSEPass());
   pm.addPass(createLowerThreadsPass());
   pm.addPass(createEmitHostEntryPass());
-  buildLoopsToLLVMPipeline(pm);
+  pm.addPass(createLowerMathPass());
+  pm.addPass(createLowerToLLVMPass({.keepTarget = true}));
 }
 
 namespace {

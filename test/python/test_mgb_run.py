@@ -272,7 +272,7 @@ def test_mistakes_on_the_command_line(run):
 
 
 def test_bad_ir(run):
-    run.refuses("f.mlir:1:26: error:", "func.func @f() { mgb.nop %x }".rjust(37))
+    run.refuses("f.mlir:1:18: error:", "func.func @f() { mgb.nop %x }")
     run.refuses("the source has no public function", "")
     run.refuses("argument 0 has type complex<f32>", identity("complex<f32>"))
 

@@ -67,6 +67,10 @@ def LowerToLLVMPass : Pass<"mgb-lower-to-llvm", "::mlir::ModuleOp"> {
     the module's target. Unlike upstream's conversion, it allows negative
     strides.
   }];
+  let options = [
+    Option<"keepTarget", "keep-target", "bool", "false",
+           "Keep `mgb.target`, which upstream's tools cannot parse">,
+  ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::LLVM::LLVMDialect", "::mlir::mgb::MgbDialect",

@@ -24,7 +24,7 @@ struct CpuOptions {
 };
 
 /// Operators go to the LLVM dialect, and each public function gets the entry
-/// points of Mgb/Runtime/Runtime.h.
+/// points of Mgb/Runtime/Runtime.h. The module keeps its target, for export.
 void buildCpuPipeline(OpPassManager &pm, const CpuOptions &options);
 
 void registerCpuPipelines();

@@ -127,6 +127,8 @@ static void describeTarget(ModuleOp module) {
 namespace {
 
 struct LowerToLLVMPass : mgb::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
     if (failed(expand(module)) || failed(convert(module)))
@@ -134,6 +136,8 @@ struct LowerToLLVMPass : mgb::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
     allowNegativeStrides(module);
     moveBFloatAsBits(module);
     describeTarget(module);
+    if (!keepTarget)
+      module->removeAttr(TargetAttr::kAttrName);
   }
 };
 
