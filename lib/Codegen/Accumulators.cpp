@@ -86,7 +86,7 @@ SmallVector<Value, 2> Accumulators::combine(const Reduction &reduction,
     Expr old(builder, lhs[0]);
     Expr next(builder, rhs[0]);
     Expr better = select(apply(comparison, next, old), next, old);
-    return {select(isNan(next), next, better)};
+    return {select(isNan(next), std::nan(""), better)};
   }
   if (lhs.size() == 1)
     return {apply(combiner, lhs[0], rhs[0])};

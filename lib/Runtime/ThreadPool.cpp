@@ -13,6 +13,7 @@
 #include <cstring>
 
 constexpr int kMaxThreads = 1024;
+constexpr size_t kCacheLineBytes = 64;
 
 /// Enough that idle threads find work to steal, and few enough that claiming a
 /// range costs nothing beside running it.
@@ -57,19 +58,21 @@ static void runOnPool(MgbTask task, void *closure, int64_t count) {
   if (threads == 1)
     return task(closure, 0, count);
 
-  struct Work {
+  // A cache line of its own, and no needless stores, spare each worker a miss.
+  static struct alignas(kCacheLineBytes) {
     MgbTask task;
     void *closure;
-  } work{task, closure};
-  auto runRange = [](void *opaque, size_t begin, size_t size) {
-    auto *work = static_cast<Work *>(opaque);
-    work->task(work->closure, int64_t(begin), int64_t(begin + size));
+  } work;
+  if (work.task != task || work.closure != closure)
+    work = {task, closure};
+  auto runRange = [](void *, size_t begin, size_t size) {
+    work.task(work.closure, int64_t(begin), int64_t(begin + size));
   };
   int64_t share = (count + threads - 1) / threads;
   int64_t ranges =
       std::clamp<int64_t>(share / kMinRangeSize, 1, kRangesPerThread);
   int64_t rangeSize = (share + ranges - 1) / ranges;
-  pthreadpool_parallelize_1d_tile_1d(pool, runRange, &work, count, rangeSize,
+  pthreadpool_parallelize_1d_tile_1d(pool, runRange, nullptr, count, rangeSize,
                                      /*flags=*/0);
 }
 

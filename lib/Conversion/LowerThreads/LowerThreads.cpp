@@ -56,9 +56,11 @@ public:
         caller.getContext(), llvm::to_vector(ValueRange(fields).getTypes()));
     auto top =
         ImplicitLocOpBuilder::atBlockBegin(caller.getLoc(), &callerEntry);
+    // Aligned, so that each worker fetches as few cache lines as it can.
+    constexpr unsigned kLineBytes = 64;
     Value memory = LLVM::AllocaOp::create(
         top, taskPointer.getType(), type,
-        LLVM::ConstantOp::create(top, top.getI64Type(), 1), /*alignment=*/0);
+        LLVM::ConstantOp::create(top, top.getI64Type(), 1), kLineBytes);
     auto getAddress = [&](ImplicitLocOpBuilder &builder, Value base,
                           int32_t index) {
       return LLVM::GEPOp::create(builder, base.getType(), type, base,
