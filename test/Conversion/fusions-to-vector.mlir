@@ -5,7 +5,7 @@
 !m = tensor<8x64xf32>
 
 // CHECK-LABEL: func private @masked_tail_kernel
-// CHECK: vector.load {{.*}} vector<16xf32>
+// CHECK: vector.load {{.*}} vector<32xf32>
 // CHECK: vector.store
 // CHECK: %[[MASK:.*]] = vector.create_mask {{.*}} : vector<16xi1>
 // CHECK: vector.maskedload %arg0[%{{.*}}], %[[MASK]]

@@ -21,8 +21,8 @@ static constexpr double kSerialCost = 12288;
 /// Enough independent accumulators to hide the latency of an addition.
 static constexpr unsigned kReductionUnroll = 4;
 
-/// A loop body cheaper than this is unrolled until it is not.
-static constexpr double kMinStepCost = 16;
+/// A loop is unrolled as far as its step stays within this cost.
+static constexpr double kMaxStepCost = 32;
 
 /// Computing a row again must cost this much for keeping it to pay.
 static constexpr double kMinStagedCost = 6;
@@ -93,7 +93,7 @@ unsigned Scheduler::chooseUnroll(const LoopDims &loop, unsigned lanes,
                                  double pointCost) const {
   unsigned unroll = kReductionUnroll;
   while (graph.getRowDims().empty() && unroll > 1 &&
-         pointCost * lanes * unroll > kMinStepCost)
+         pointCost * lanes * unroll > kMaxStepCost)
     unroll /= 2;
   std::optional<int64_t> length = getConstant(graph.getSize(loop));
   while (length && unroll > 1 && int64_t{lanes} * unroll > *length)
