@@ -20,6 +20,7 @@ config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), config.llvm_tools_dir, config.environment["PATH"]]
 )
+config.environment["MGB_CACHE_DIR"] = ""
 config.substitutions += [
     ("%mgb_source", str(source)),
     ("%mgb_build", str(build)),

@@ -2,46 +2,56 @@
 
 #include "Mgb/CAPI/Jit.h"
 
-#include "Mgb/Dialect/Source.h"
-#include "Mgb/Jit/Program.h"
+#include "ForkGuard.h"
+#include "Mgb/Jit/Cache.h"
+#include "Mgb/Jit/Explain.h"
 
 #include <cstdio>
 
 using namespace mlir;
 using namespace mlir::mgb;
 
-struct MgbExecutable : Executable {};
+struct MgbExecutable : CachedFunction {};
 
-static llvm::Expected<Executable> compile(StringRef text,
-                                          const MgbCompileOptions &options) {
-  auto source =
-      prepareSource(llvm::MemoryBuffer::getMemBufferCopy(text, "<source>"));
-  if (!source)
-    return source.takeError();
-  auto program = Program::parse(std::move(*source), options.function);
-  if (!program)
-    return program.takeError();
-  return (*program)->compile(
-      {.target = StringRef(options.target).str(),
-       .fuse = options.path != MGB_PATH_UNFUSED_AFFINE,
-       .vectorize = options.path == MGB_PATH_FUSED_VECTOR},
-      {options.examples, options.numExamples});
+/// Calls `act` with the function's name and the request, while no fork can
+/// happen.
+template <typename T>
+static llvm::Expected<T>
+withRequest(const MgbCompileOptions *given,
+            function_ref<llvm::Expected<T>(StringRef, const Request &)> act) {
+  ForkGuard guard;
+  MgbCompileOptions options = given ? *given : MgbCompileOptions{};
+  llvm::Expected<const Backend &> backend = lookupBackend(
+      options.device ? DLDeviceType(options.device) : kDLCPU, options.backend);
+  if (!backend)
+    return backend.takeError();
+  return act(options.function,
+             {*backend,
+              {.target = StringRef(options.target).str(),
+               .fuse = options.path != MGB_PATH_UNFUSED_AFFINE,
+               .vectorize = options.path == MGB_PATH_FUSED_VECTOR},
+              {options.examples, options.numExamples}});
+}
+
+static MgbCode fail(llvm::Error error, MgbStatus *status) {
+  std::string message = toString(std::move(error));
+  if (status)
+    std::snprintf(status->message, MGB_MESSAGE_BYTES, "%s", message.c_str());
+  return MGB_COMPILE_ERROR;
 }
 
 MgbCode mgbCompile(const char *source, size_t sourceBytes,
                    const MgbCompileOptions *options, MgbExecutable **executable,
                    MgbStatus *status) {
   *executable = nullptr;
-  llvm::Expected<Executable> compiled =
-      compile({source, sourceBytes}, options ? *options : MgbCompileOptions{});
-  if (compiled) {
-    *executable = new MgbExecutable{std::move(*compiled)};
-    return MGB_OK;
-  }
-  std::string message = toString(compiled.takeError());
-  if (status)
-    std::snprintf(status->message, MGB_MESSAGE_BYTES, "%s", message.c_str());
-  return MGB_COMPILE_ERROR;
+  auto compiled = withRequest<CachedFunction>(
+      options, [&](StringRef name, const Request &request) {
+        return compileCached({source, sourceBytes}, name, request);
+      });
+  if (!compiled)
+    return fail(compiled.takeError(), status);
+  *executable = new MgbExecutable{std::move(*compiled)};
+  return MGB_OK;
 }
 
 void mgbExecutableDestroy(MgbExecutable *executable) { delete executable; }
@@ -63,4 +73,61 @@ MgbCode mgbExecutableRun(const MgbExecutable *executable,
                          const MgbContext *context, const MgbCall *call,
                          MgbStatus *status) {
   return executable->run(context, *call, status);
+}
+
+void mgbGetCacheInfo(MgbCacheInfo *info) {
+  ForkGuard guard;
+  auto [compiles, memoryHits, diskHits, evictions, expressions, executables,
+        bytes] = getCacheCounts();
+  *info = {compiles,    memoryHits,  diskHits, evictions,
+           expressions, executables, bytes};
+}
+
+void mgbClearCache() {
+  ForkGuard guard;
+  clearMemoryCache();
+}
+
+using Describer = function_ref<llvm::Expected<std::string>(
+    std::unique_ptr<Program>, const Request &)>;
+
+/// `receive` runs outside the fork guard, as it may take a lock that a forking
+/// thread holds, such as Python's.
+static MgbCode sendText(StringRef source, const MgbCompileOptions *options,
+                        MgbTextCallback receive, void *user, MgbStatus *status,
+                        Describer describe) {
+  auto text = withRequest<std::string>(
+      options,
+      [&](StringRef name,
+          const Request &request) -> llvm::Expected<std::string> {
+        auto program = Program::parse(source, name);
+        if (!program)
+          return program.takeError();
+        return describe(std::move(*program), request);
+      });
+  if (!text)
+    return fail(text.takeError(), status);
+  receive(user, text->c_str(), text->size());
+  return MGB_OK;
+}
+
+MgbCode mgbPrint(const char *source, size_t sourceBytes,
+                 const MgbCompileOptions *options, MgbStage stage,
+                 MgbTextCallback receive, void *user, MgbStatus *status) {
+  constexpr Stage kStages[] = {Stage::Operators, Stage::Fused, Stage::Loops,
+                               Stage::LLVMIR, Stage::Assembly};
+  if (size_t(stage) >= std::size(kStages))
+    return fail(llvm::createStringError("unknown stage %d", stage), status);
+  return sendText(
+      {source, sourceBytes}, options, receive, user, status,
+      [&](std::unique_ptr<Program> program, const Request &request) {
+        return program->lower(request, kStages[stage]);
+      });
+}
+
+MgbCode mgbExplain(const char *source, size_t sourceBytes,
+                   const MgbCompileOptions *options, MgbTextCallback receive,
+                   void *user, MgbStatus *status) {
+  return sendText({source, sourceBytes}, options, receive, user, status,
+                  explain);
 }

@@ -30,29 +30,51 @@ bool TargetAttr::hasFeature(StringRef name) const {
   });
 }
 
+static std::string joinFeatures(const llvm::StringMap<bool> &features) {
+  auto list = llvm::map_to_vector(features, [](const auto &feature) {
+    return ((feature.getValue() ? "+" : "-") + feature.getKey()).str();
+  });
+  llvm::sort(list);
+  return llvm::join(list, ",");
+}
+
 static TargetAttr makeTarget(MLIRContext *context, StringRef triple,
                              StringRef cpu,
                              const llvm::StringMap<bool> &features,
                              unsigned cacheBytes = kDefaultCacheBytes) {
   context->loadDialect<MgbDialect>();
-  auto list = llvm::map_to_vector(features, [](const auto &feature) {
-    return ((feature.getValue() ? "+" : "-") + feature.getKey()).str();
-  });
-  llvm::sort(list);
   unsigned vectorBits = features.lookup("avx512vl") ? 512
                         : features.lookup("avx2")   ? 256
                                                     : 128;
-  return TargetAttr::get(context, triple, cpu, llvm::join(list, ","),
+  return TargetAttr::get(context, triple, cpu, joinFeatures(features),
                          vectorBits, cacheBytes);
 }
 
-static TargetAttr getHostTarget(MLIRContext *context) {
+namespace {
+struct Host {
+  std::string triple = llvm::sys::getProcessTriple();
+  std::string cpu = llvm::sys::getHostCPUName().str();
+  llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
+  unsigned cacheBytes =
+      std::max<long>(sysconf(_SC_LEVEL2_CACHE_SIZE), kDefaultCacheBytes);
+};
+} // namespace
+
+static const Host &getHost() {
   // Each query traps to the hypervisor in a virtual machine, so ask once.
-  static const std::string cpu = llvm::sys::getHostCPUName().str();
-  static const long cacheBytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
-  static const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
-  return makeTarget(context, llvm::sys::getProcessTriple(), cpu, features,
-                    std::max<long>(cacheBytes, kDefaultCacheBytes));
+  static const Host host;
+  return host;
+}
+
+static TargetAttr getHostTarget(MLIRContext *context) {
+  const auto &[triple, cpu, features, cacheBytes] = getHost();
+  return makeTarget(context, triple, cpu, features, cacheBytes);
+}
+
+std::string mgb::getHostFingerprint() {
+  const auto &[triple, cpu, features, cacheBytes] = getHost();
+  return llvm::join_items(' ', triple, cpu, joinFeatures(features),
+                          std::to_string(cacheBytes));
 }
 
 llvm::Expected<TargetAttr> mgb::lookupTarget(MLIRContext *context,

@@ -5,6 +5,7 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
@@ -85,4 +86,15 @@ std::unique_ptr<llvm::Module> mgb::exportLLVMIR(ModuleOp module,
   if (result)
     optimize(*result, machine);
   return result;
+}
+
+std::string mgb::emitMachineCode(llvm::Module &module,
+                                 llvm::TargetMachine &machine,
+                                 llvm::CodeGenFileType type) {
+  SmallString<0> code;
+  llvm::raw_svector_ostream stream(code);
+  llvm::legacy::PassManager passes;
+  machine.addPassesToEmitFile(passes, stream, /*DwoOut=*/nullptr, type);
+  passes.run(module);
+  return std::string(code);
 }

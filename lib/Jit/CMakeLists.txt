@@ -1,7 +1,19 @@
 mgb_add_library(MgbJit
-  Executable.cpp
+  Backend.cpp
+  Cache.cpp
+  Digest.cpp
+  DiskCache.cpp
+  Explain.cpp
+  Expression.cpp
+  Files.cpp
+  Intermediates.cpp
+  Linker.cpp
+  MlirBackend.cpp
   Program.cpp
+  Settings.cpp
   Specialize.cpp
+  Traffic.cpp
   LINK MgbExport MgbPipelines MgbRuntime sleef m)
-# Only generated code calls the runtime and the maths libraries.
-target_link_options(MgbJit INTERFACE LINKER:--no-as-needed)
+# Only generated code calls the maths libraries. The disk cache tells one build
+# from another by its ID.
+target_link_options(MgbJit INTERFACE LINKER:--no-as-needed LINKER:--build-id=sha1)

@@ -2,13 +2,15 @@
 
 #include "Mgb/Jit/Program.h"
 
+#include "Intermediates.h"
 #include "Mgb/Dialect/Dialect.h"
 #include "Mgb/Dialect/Source.h"
-#include "Mgb/Export/LLVMIR.h"
 #include "Mgb/Jit/Specialize.h"
+#include "Mgb/Pipelines/Pipelines.h"
 #include "Mgb/Pipelines/Registration.h"
+#include "Modules.h"
+#include "Settings.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
@@ -67,11 +69,20 @@ Program::parse(std::unique_ptr<llvm::MemoryBuffer> source,
   if (llvm::Error error = program->selectFunction(functionName))
     return error;
 
-  PassManager pm(&program->context);
-  buildInlinePipeline(pm);
-  if (failed(pm.run(*program->module)))
+  // Setting the inliner up takes longer than parsing most functions does.
+  if (!llvm::hasSingleElement(*program->module->getBody()) &&
+      failed(runPasses(*program->module, buildInlinePipeline)))
     return program->takeDiagnostics();
   return program;
+}
+
+llvm::Expected<std::unique_ptr<Program>>
+Program::parse(StringRef source, StringRef functionName) {
+  auto buffer =
+      prepareSource(llvm::MemoryBuffer::getMemBufferCopy(source, "<source>"));
+  if (!buffer)
+    return buffer.takeError();
+  return parse(std::move(*buffer), functionName);
 }
 
 llvm::Error
@@ -82,53 +93,42 @@ Program::withCopy(function_ref<LogicalResult(func::FuncOp)> transform) {
   return llvm::Error::success();
 }
 
-static LogicalResult checkRunsHere(ModuleOp module) {
-  TargetAttr target = getOrSetTarget(module);
-  TargetAttr host = llvm::cantFail(lookupTarget(module.getContext(), "native"));
-  if (llvm::Triple(target.getTriple()).getArch() !=
-      llvm::Triple(host.getTriple()).getArch())
-    return module.emitError("cannot run code for ")
-           << target.getTriple() << " on " << host.getTriple();
-  for (StringRef feature : llvm::split(host.getFeatures(), ','))
-    if (feature.consume_front("-") && target.hasFeature(feature))
-      return module.emitError("cannot run code for ")
-             << target.getCpu() << " on this machine, which lacks " << feature;
-  return success();
+llvm::Error Program::withCopyAt(const Request &request, Stage stage,
+                                function_ref<LogicalResult(func::FuncOp)> use) {
+  return withCopy([&](func::FuncOp copy) {
+    if (!request.examples.empty() && failed(specialize(copy, request.examples)))
+      return failure();
+    if (failed(runPasses(
+            copy->getParentOfType<ModuleOp>(), [&](OpPassManager &pm) {
+              if (stage == Stage::Fused && request.options.fuse)
+                buildFusePipeline(pm, request.backend.getProperties().limits);
+              else if (stage == Stage::Fused)
+                buildUnfusedPipeline(pm);
+            })))
+      return failure();
+    return use(copy);
+  });
 }
 
-static std::unique_ptr<llvm::MemoryBuffer>
-compileToObject(ModuleOp module, const CpuOptions &options) {
-  PassManager pm(module.getContext());
-  // The source has been verified, and the export verifies the outcome.
-  pm.enableVerifier(false);
-  buildCpuPipeline(pm, options);
-  if (failed(pm.run(module)) || failed(checkRunsHere(module)))
-    return nullptr;
-
-  std::unique_ptr<llvm::TargetMachine> machine = createTargetMachine(module);
-  if (!machine)
-    return nullptr;
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> exported =
-      exportLLVMIR(module, *machine, context);
-  if (!exported)
-    return nullptr;
-  auto object = llvm::orc::SimpleCompiler(*machine)(*exported);
-  if (!object) {
-    module.emitError(toString(object.takeError()));
-    return nullptr;
-  }
-  return std::move(*object);
-}
-
-llvm::Expected<Executable> Program::compile(const CpuOptions &options,
-                                            ArrayRef<DLTensor> examples) {
-  std::unique_ptr<llvm::MemoryBuffer> object;
-  if (llvm::Error error = withCopy([&](func::FuncOp copy) {
-        if (examples.empty() || succeeded(specialize(copy, examples)))
-          object = compileToObject(copy->getParentOfType<ModuleOp>(), options);
-        return success(object != nullptr);
-      }))
+llvm::Expected<std::string> Program::lower(const Request &request,
+                                           Stage stage) {
+  FailureOr<std::string> result;
+  auto finish = [&](func::FuncOp copy) -> LogicalResult {
+    auto module = copy->getParentOfType<ModuleOp>();
+    result = stage <= Stage::Fused
+                 ? printModule(module)
+                 : request.backend.lower(module, request.options, stage);
+    return result;
+  };
+  if (llvm::Error error =
+          withCopyAt(request, std::min(stage, Stage::Fused), finish))
     return error;
-  return Executable::load(std::move(object), function.getName());
+  return std::move(*result);
+}
+
+llvm::Expected<std::string> Program::compile(const Request &request) {
+  if (std::optional<std::string> folder = settings::getWorkFolder())
+    if (llvm::Error error = keepIntermediates(*this, request, *folder))
+      return error;
+  return lower(request, Stage::Object);
 }

@@ -10,25 +10,52 @@
 using namespace mlir;
 using namespace mlir::mgb;
 
-/// The example's layout with only its unit strides static, or null if it is
-/// row-major.
-static MemRefLayoutAttrInterface getLayout(const DLTensor &example,
-                                           MLIRContext *context) {
-  ArrayRef shape(example.shape, example.ndim);
-  if (!example.strides || llvm::is_contained(shape, 0))
+namespace {
+/// All that code is specialised on, for one argument.
+struct Form {
+  /// Each is 1 or dynamic.
+  SmallVector<int64_t> shape;
+  /// Each is 1 or dynamic. None if the array is row-major.
+  SmallVector<int64_t> strides;
+};
+} // namespace
+
+static Form getForm(const DLTensor &example) {
+  if (!example.shape || example.ndim < 0 || example.ndim > MGB_MAX_RANK)
     return {};
+  auto keepUnit = [](int64_t value) {
+    return value == 1 ? 1 : ShapedType::kDynamic;
+  };
+  ArrayRef shape(example.shape, example.ndim);
+  Form form{llvm::map_to_vector(shape, keepUnit)};
+  if (!example.strides || llvm::is_contained(shape, 0))
+    return form;
+
   SmallVector<int64_t> strides(example.ndim, ShapedType::kDynamic);
   bool isRowMajor = true;
   uint64_t packed = 1;
   for (int axis : llvm::reverse(llvm::seq(example.ndim))) {
     if (shape[axis] == 1)
       continue;
-    if (example.strides[axis] == 1)
-      strides[axis] = 1;
+    strides[axis] = keepUnit(example.strides[axis]);
     isRowMajor &= uint64_t(example.strides[axis]) == packed;
     packed *= shape[axis];
   }
-  return isRowMajor ? nullptr : StridedLayoutAttr::get(context, 0, strides);
+  if (!isRowMajor)
+    form.strides = std::move(strides);
+  return form;
+}
+
+std::string mgb::describeSpecialization(ArrayRef<DLTensor> examples) {
+  std::string text;
+  for (const auto &[shape, strides] : llvm::map_range(examples, getForm)) {
+    for (ArrayRef values : {ArrayRef(shape), ArrayRef(strides)}) {
+      for (int64_t value : values)
+        text += value == 1 ? '1' : '?';
+      text += ';';
+    }
+  }
+  return text;
 }
 
 void mgb::refineArgument(BlockArgument argument, ShapedType type) {
@@ -49,10 +76,10 @@ LogicalResult mgb::inferShapes(func::FuncOp function) {
 
 /// Returns whether an extent was fixed.
 static bool specializeArgument(func::FuncOp function, BlockArgument argument,
-                               const DLTensor &example) {
+                               const Form &example) {
   auto type = dyn_cast<ShapedType>(argument.getType());
-  if (!type || !type.hasRank() || type.getRank() != example.ndim ||
-      !example.shape)
+  if (!type || !type.hasRank() ||
+      type.getShape().size() != example.shape.size())
     return false;
   SmallVector<int64_t> shape(type.getShape());
   for (auto [axis, extent] : llvm::enumerate(shape))
@@ -62,7 +89,9 @@ static bool specializeArgument(func::FuncOp function, BlockArgument argument,
 
   // A layout that the source states stays, and so does the layout of a buffer
   // that other dialects use. The entry copies an array that differs from it.
-  if (auto layout = getLayout(example, function.getContext())) {
+  if (!example.strides.empty()) {
+    auto layout =
+        StridedLayoutAttr::get(function.getContext(), 0, example.strides);
     StringRef name = bufferization::BufferizationDialect::kBufferLayoutAttrName;
     auto buffer = dyn_cast<MemRefType>(refined);
     if (!buffer && !function.getArgAttr(argument.getArgNumber(), name))
@@ -84,6 +113,6 @@ LogicalResult mgb::specialize(func::FuncOp function,
            << " arguments, but was given " << examples.size();
   bool hasNewExtents = false;
   for (auto [argument, example] : llvm::zip(function.getArguments(), examples))
-    hasNewExtents |= specializeArgument(function, argument, example);
+    hasNewExtents |= specializeArgument(function, argument, getForm(example));
   return hasNewExtents ? inferShapes(function) : success();
 }

@@ -23,24 +23,36 @@ void mgb::buildConvertToLLVMPipeline(OpPassManager &pm) {
   pm.addPass(createLowerToLLVMPass());
 }
 
-void mgb::buildCpuPipeline(OpPassManager &pm, const CpuOptions &options) {
+void mgb::buildCpuPlanningStages(OpPassManager &pm, const CpuOptions &options) {
   pm.addPass(createSetTargetPass({options.target}));
-  buildInlinePipeline(pm);
-  if (options.fuse)
-    buildFusePipeline(pm);
-  buildBufferizePipeline(pm);
+  pm.addPass(createAssignBuffersPass());
   pm.addPass(createPlanWorkspacePass());
-  if (options.vectorize) {
+  if (options.vectorize)
     pm.addPass(createChooseSchedulesPass());
-    pm.addPass(createFusionsToVectorPass());
-  } else {
-    pm.addPass(createFusionsToAffinePass());
-  }
+}
+
+void mgb::buildCpuLoopStages(OpPassManager &pm, const CpuOptions &options) {
+  pm.addPass(options.vectorize ? createFusionsToVectorPass()
+                               : createFusionsToAffinePass());
   pm.addPass(createCSEPass());
+}
+
+void mgb::buildCpuLLVMStages(OpPassManager &pm) {
   pm.addPass(createLowerThreadsPass());
   pm.addPass(createEmitHostEntryPass());
   pm.addPass(createLowerMathPass());
   pm.addPass(createLowerToLLVMPass({.keepTarget = true}));
+}
+
+void mgb::buildCpuPipeline(OpPassManager &pm, const CpuOptions &options) {
+  buildInlinePipeline(pm);
+  if (options.fuse)
+    buildFusePipeline(pm);
+  else
+    buildUnfusedPipeline(pm);
+  buildCpuPlanningStages(pm, options);
+  buildCpuLoopStages(pm, options);
+  buildCpuLLVMStages(pm);
 }
 
 namespace {

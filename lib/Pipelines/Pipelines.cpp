@@ -9,21 +9,27 @@
 using namespace mlir;
 using namespace mlir::mgb;
 
-static void addFusionStages(OpPassManager &pm, bool alone) {
+static void addFusionStages(OpPassManager &pm,
+                            const FormFusionsPassOptions &options) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createCheckLimitsPass());
   functions.addPass(createImportBuffersPass());
   functions.addPass(createDecomposePass());
   functions.addPass(createResolveShapesPass());
-  functions.addPass(createFormFusionsPass({.alone = alone}));
+  functions.addPass(createFormFusionsPass(options));
 }
 
-void mgb::buildFusePipeline(OpPassManager &pm) {
-  addFusionStages(pm, /*alone=*/false);
+void mgb::buildFusePipeline(OpPassManager &pm, FusionLimits limits) {
+  addFusionStages(
+      pm, {.reductions = limits.reductions, .maxInputs = limits.maxInputs});
+}
+
+void mgb::buildUnfusedPipeline(OpPassManager &pm) {
+  addFusionStages(pm, {.alone = true});
 }
 
 void mgb::buildBufferizePipeline(OpPassManager &pm) {
-  addFusionStages(pm, /*alone=*/true);
+  buildUnfusedPipeline(pm);
   pm.addPass(createAssignBuffersPass());
 }
 

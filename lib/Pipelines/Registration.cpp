@@ -46,7 +46,7 @@ void mgb::registerPasses() {
   registerMgbConversionPasses();
 
   PassPipelineRegistration<>("mgb-fuse", "Group mgb operators into kernels",
-                             buildFusePipeline);
+                             [](OpPassManager &pm) { buildFusePipeline(pm); });
   PassPipelineRegistration<>("mgb-bufferize",
                              "Bring mgb ops to fusions on memrefs",
                              buildBufferizePipeline);

@@ -25,13 +25,25 @@ struct Run {
 
 } // namespace
 
+static llvm::Expected<Executable> compile(Program &program,
+                                          const CpuOptions &options,
+                                          ArrayRef<DLTensor> examples) {
+  llvm::Expected<const Backend &> backend = lookupBackend(kDLCPU);
+  if (!backend)
+    return backend.takeError();
+  auto object = program.compile({*backend, options, examples});
+  if (!object)
+    return object.takeError();
+  return backend->load(*object, program.getFunction().getName());
+}
+
 static llvm::Expected<Run> compileAndRun(Program &program,
                                          const CpuOptions &options,
                                          ArrayRef<Array> arguments) {
   auto examples = llvm::map_to_vector(
       arguments, [](const Array &array) { return array.getTensor(); });
   Clock::time_point start = Clock::now();
-  llvm::Expected<Executable> executable = program.compile(options, examples);
+  llvm::Expected<Executable> executable = compile(program, options, examples);
   Clock::duration compileTime = Clock::now() - start;
   if (!executable)
     return executable.takeError();

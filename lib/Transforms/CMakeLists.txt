@@ -9,6 +9,7 @@ mgb_add_library(MgbTransforms
   Fusion/Outline.cpp
   ImportBuffers.cpp
   InferShapes.cpp
+  Places.cpp
   ResolveShapes.cpp
   Schedule/ChooseSchedules.cpp
   Schedule/CostModel.cpp

@@ -2,11 +2,11 @@
 
 #include "Mgb/Dialect/Ops.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Mgb/Transforms/Places.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 namespace mlir::mgb {
 #define GEN_PASS_DEF_RESOLVESHAPESPASS
@@ -15,16 +15,6 @@ namespace mlir::mgb {
 
 using namespace mlir;
 using namespace mlir::mgb;
-
-/// " at norm.mlir:4:8", or nothing.
-static std::string describeLocation(Location loc) {
-  auto place = loc->findInstanceOf<FileLineColLoc>();
-  if (!place)
-    return "";
-  return llvm::formatv(" at {0}:{1}:{2}",
-                       llvm::sys::path::filename(place.getFilename()),
-                       place.getLine(), place.getColumn());
-}
 
 namespace {
 
@@ -115,7 +105,7 @@ private:
             : arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::sle,
                                     lhs, rhs);
     std::string message =
-        llvm::formatv("'{0}'{1} {2}", op->getName(), describeLocation(loc),
+        llvm::formatv("'{0}'{1} {2}", op->getName(), describePlace(loc),
                       requirement.describeFailure(shapes));
     cf::AssertOp::create(builder, loc, holds, message);
   }

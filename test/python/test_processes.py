@@ -3,9 +3,8 @@
 import ctypes
 import hashlib
 import mmap
-import multiprocessing
 import os
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -13,19 +12,13 @@ import pytest
 from support import capi, models, samples
 from support.capi import Path
 from support.checks import assert_identical
+from support.children import DEADLINE_SECONDS, exit_code, in_new_process, start_fork
 from support.dtypes import f32, ui8
 from support.extents import Symbol
 from support.graph import Cut, Graph, elemwise
 from support.running import check, compile_graph
 
 M, N = Symbol("m"), Symbol("n")
-DEADLINE_SECONDS = 120
-
-
-def in_new_process(function, *arguments):
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, context) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def threaded_function():
@@ -88,12 +81,9 @@ def run_before_and_after_fork():
     def run_again():
         assert digest(function(x)) == expected
 
-    child = multiprocessing.get_context("fork").Process(target=run_again)
-    child.start()
+    child = start_fork(run_again)
     run_again()
-    child.join(DEADLINE_SECONDS)
-    child.kill()
-    return child.exitcode
+    return exit_code(child)
 
 
 def test_fork_after_a_threaded_kernel():

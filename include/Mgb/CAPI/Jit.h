@@ -49,8 +49,7 @@ MGB_EXPORT MgbCode mgbCompile(const char *source, size_t sourceBytes,
 /// Null is allowed. The code is freed once nothing else holds it.
 MGB_EXPORT void mgbExecutableDestroy(MgbExecutable *executable);
 
-/// The function's parameters, valid for as long as the executable is. It may be
-/// given straight to `mgbInferShapes` and `mgbRun`.
+/// The function's parameters, valid for as long as the executable is.
 MGB_EXPORT const MgbFunction *
 mgbExecutableGetFunction(const MgbExecutable *executable);
 
@@ -104,7 +103,8 @@ MGB_EXPORT MgbCode mgbPrint(const char *source, size_t sourceBytes,
                             MgbStatus *status);
 
 /// Calls `receive` once, with a JSON object that says how the function is cut
-/// into kernels, and why. Bytes are counted on the examples' extents.
+/// into kernels, and why. Bytes are counted on the examples' extents, and on
+/// the data of those that are an `index`.
 MGB_EXPORT MgbCode mgbExplain(const char *source, size_t sourceBytes,
                               const MgbCompileOptions *options,
                               MgbTextCallback receive, void *user,

@@ -13,6 +13,9 @@ namespace mlir::mgb {
 /// processors, such as "x86-64-v3" or "znver4".
 llvm::Expected<TargetAttr> lookupTarget(MLIRContext *context, StringRef name);
 
+/// Differs between any two machines whose "native" targets do.
+std::string getHostFingerprint();
+
 /// The target of `module`. One that has none is given the host.
 TargetAttr getOrSetTarget(ModuleOp module);
 

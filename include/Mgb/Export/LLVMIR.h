@@ -20,6 +20,10 @@ std::unique_ptr<llvm::Module> exportLLVMIR(ModuleOp module,
                                            llvm::TargetMachine &machine,
                                            llvm::LLVMContext &context);
 
+/// Selects instructions for `module`, which it leaves unfit for further use.
+std::string emitMachineCode(llvm::Module &module, llvm::TargetMachine &machine,
+                            llvm::CodeGenFileType type);
+
 } // namespace mlir::mgb
 
 #endif // MGB_EXPORT_LLVMIR_H

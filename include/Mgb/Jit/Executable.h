@@ -6,36 +6,29 @@
 #include "Mgb/Runtime/Function.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/Support/Error.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::mgb {
 
-/// Owns a function's machine code. Many threads may call it at once.
+/// Shares ownership of a function's code. Many threads may call it at once.
 class Executable {
 public:
-  /// Links an object made by the CPU pipeline, against the runtime and the
-  /// maths libraries.
-  static llvm::Expected<Executable>
-  load(std::unique_ptr<llvm::MemoryBuffer> object, StringRef functionName);
+  /// `function` keeps alive all that it points to.
+  explicit Executable(std::shared_ptr<const MgbFunction> function)
+      : function(std::move(function)) {}
 
   const MgbFunction &getFunction() const { return *function; }
 
   MgbCode inferShapes(MgbCall &call, MgbStatus *status) const {
-    return companion(&call, status);
+    return mgbInferShapes(&call, status, function.get());
   }
 
   MgbCode run(const MgbContext *context, const MgbCall &call,
               MgbStatus *status) const {
-    return entry(context, &call, status);
+    return mgbRun(context, &call, status, function.get());
   }
 
 private:
-  class Linker;
-
-  std::shared_ptr<Linker> linker;
-  const MgbFunction *function = nullptr;
-  MgbCompanion *companion = nullptr;
-  MgbEntry *entry = nullptr;
+  std::shared_ptr<const MgbFunction> function;
 };
 
 } // namespace mlir::mgb

@@ -3,8 +3,7 @@
 #ifndef MGB_JIT_PROGRAM_H
 #define MGB_JIT_PROGRAM_H
 
-#include "Mgb/Jit/Executable.h"
-#include "Mgb/Pipelines/CpuPipeline.h"
+#include "Mgb/Jit/Backend.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/SourceMgr.h"
@@ -19,6 +18,14 @@ public:
   static char ID;
 };
 
+/// How to compile a function.
+struct Request {
+  const Backend &backend;
+  CpuOptions options;
+  /// None, or a tensor for each argument to specialise on.
+  ArrayRef<DLTensor> examples;
+};
+
 /// One function of a source file, with its calls inlined. One thread at a time
 /// may use a program, but its executables do not depend on it.
 class Program {
@@ -27,12 +34,23 @@ public:
   /// just one public function.
   static llvm::Expected<std::unique_ptr<Program>>
   parse(std::unique_ptr<llvm::MemoryBuffer> source, StringRef functionName);
+  /// Takes a copy of `source`, which is text or bytecode from a user.
+  static llvm::Expected<std::unique_ptr<Program>> parse(StringRef source,
+                                                        StringRef functionName);
 
   func::FuncOp getFunction() const { return function; }
 
-  /// Compiles for this machine, specialised on `examples` if there are any.
-  llvm::Expected<Executable> compile(const CpuOptions &options,
-                                     ArrayRef<DLTensor> examples = {});
+  /// The function's text or bytes at `stage`.
+  llvm::Expected<std::string> lower(const Request &request, Stage stage);
+
+  /// Gives what the backend loads. Every stage is kept in a file on the way, if
+  /// `MGB_JIT_KEEP_INTERM` says so.
+  llvm::Expected<std::string> compile(const Request &request);
+
+  /// Calls `use` on a copy of the function that has reached `stage`, which is
+  /// `Stage::Operators` or `Stage::Fused`.
+  llvm::Error withCopyAt(const Request &request, Stage stage,
+                         function_ref<LogicalResult(func::FuncOp)> use);
 
   /// Calls `transform` on a copy of the function in a module of its own. If
   /// that fails, returns what it reported.

@@ -22,6 +22,9 @@ LogicalResult inferShapes(func::FuncOp function);
 /// refuse.
 LogicalResult specialize(func::FuncOp function, ArrayRef<DLTensor> examples);
 
+/// Equal for any two lists of examples that `specialize` cannot tell apart.
+std::string describeSpecialization(ArrayRef<DLTensor> examples);
+
 } // namespace mlir::mgb
 
 #endif // MGB_JIT_SPECIALIZE_H

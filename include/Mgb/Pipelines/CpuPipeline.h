@@ -27,6 +27,12 @@ struct CpuOptions {
 /// points of Mgb/Runtime/Runtime.h. The module keeps its target, for export.
 void buildCpuPipeline(OpPassManager &pm, const CpuOptions &options);
 
+/// The CPU pipeline after fusion, in three consecutive parts: to scheduled
+/// fusions on memrefs, to loops, and to the LLVM dialect.
+void buildCpuPlanningStages(OpPassManager &pm, const CpuOptions &options);
+void buildCpuLoopStages(OpPassManager &pm, const CpuOptions &options);
+void buildCpuLLVMStages(OpPassManager &pm);
+
 void registerCpuPipelines();
 
 } // namespace mlir::mgb

@@ -8,12 +8,16 @@
 #ifndef MGB_PIPELINES_PIPELINES_H
 #define MGB_PIPELINES_PIPELINES_H
 
+#include "Mgb/Transforms/FusionLimits.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace mlir::mgb {
 
 /// Operators in either form become `mgb.fusion`s on tensors.
-void buildFusePipeline(OpPassManager &pm);
+void buildFusePipeline(OpPassManager &pm, FusionLimits limits = {});
+
+/// Each operator that is outside a fusion gets one of its own.
+void buildUnfusedPipeline(OpPassManager &pm);
 
 /// Fusions move to memrefs. An operator outside a fusion gets one of its own.
 void buildBufferizePipeline(OpPassManager &pm);

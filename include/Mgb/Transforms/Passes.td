@@ -76,6 +76,10 @@ def FormFusionsPass : Pass<"mgb-form-fusions", "::mlir::func::FuncOp"> {
   let options = [
     Option<"alone", "alone", "bool", "false",
            "Give each operator a fusion of its own">,
+    Option<"reductions", "reductions", "bool", "true",
+           "Let a reduction share a fusion with other operators">,
+    Option<"maxInputs", "max-inputs", "unsigned", "0",
+           "Grow no fusion past this many arrays and scalars; 0 is no limit">,
   ];
   let dependentDialects = ["::mlir::mgb::MgbDialect"];
 }

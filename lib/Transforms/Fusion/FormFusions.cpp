@@ -46,8 +46,9 @@ namespace {
 
 class BlockFuser {
 public:
-  BlockFuser(Block &block, bool alone)
-      : block(block), alone(alone), ops(llvm::make_pointer_range(block)),
+  BlockFuser(Block &block, bool alone, FusionLimits limits)
+      : block(block), alone(alone), limits(limits),
+        ops(llvm::make_pointer_range(block)),
         shapes(block.getParentOp()->getContext()) {}
 
   void run();
@@ -88,6 +89,7 @@ private:
 
   Block &block;
   bool alone;
+  FusionLimits limits;
   SmallVector<Operation *> ops;
   SymbolicShapes shapes;
   DenseMap<Operation *, size_t> positions;
@@ -285,7 +287,8 @@ void BlockFuser::place(Operator op, size_t position) {
   if (!firstUse)
     return;
 
-  const Group &group = groups.emplace_back(op, position, *firstUse, shapes);
+  const Group &group =
+      groups.emplace_back(op, position, *firstUse, limits, shapes);
   recordOperandUses(op, {static_cast<GroupId>(groups.size() - 1),
                          {Access{group.outputs.front().index, {}}}});
 }
@@ -329,7 +332,7 @@ struct FormFusions : mgb::impl::FormFusionsPassBase<FormFusions> {
     if (result.wasInterrupted())
       return signalPassFailure();
     for (Block *block : llvm::SetVector<Block *>(blocks.begin(), blocks.end()))
-      BlockFuser(*block, alone).run();
+      BlockFuser(*block, alone, {reductions, maxInputs}).run();
   }
 };
 } // namespace

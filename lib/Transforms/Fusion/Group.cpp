@@ -2,6 +2,7 @@
 
 #include "Group.h"
 
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/bit.h"
 
 using namespace mlir;
@@ -23,9 +24,19 @@ static constexpr double kTypicalLanes = 16;
 
 static constexpr StringLiteral kTooLarge = "the kernel is large enough already";
 
+Group::Values Group::getInputs(Operator op) {
+  Values values;
+  for (Value array : op.getArrays()) {
+    if (!array.getDefiningOp<SconstOp>())
+      values.insert(array);
+  }
+  return values;
+}
+
 Group::Group(Operator root, size_t position, size_t firstUse,
-             SymbolicShapes &shapes)
-    : members{root}, position(position), firstUse(firstUse) {
+             FusionLimits limits, SymbolicShapes &shapes)
+    : members{root}, position(position), firstUse(firstUse), limits(limits),
+      inputs(getInputs(root)) {
   Value result = root.getResult();
   AffineExprs index;
   for (auto [axis, extent] : llvm::enumerate(shapes.getExtents(result))) {
@@ -176,6 +187,14 @@ Refusal Group::placeReduction(ReduceOp reduce, ArrayRef<Access> accesses,
   return std::nullopt;
 }
 
+Refusal Group::checkLimits(size_t numInputs, bool addsReduction) const {
+  if (!limits.reductions && (addsReduction || numReductions > 0))
+    return "the backend does not fuse reductions";
+  if (limits.maxInputs != 0 && numInputs > limits.maxInputs)
+    return "the backend's kernels take no more inputs";
+  return std::nullopt;
+}
+
 Refusal Group::admit(const Candidate &candidate, SymbolicShapes &shapes) {
   Operator op = candidate.op;
   ArrayRef<Access> accesses = candidate.accesses;
@@ -189,6 +208,12 @@ Refusal Group::admit(const Candidate &candidate, SymbolicShapes &shapes) {
         return access.getSize() > kMaxAccessSize;
       }))
     return "the index into the result has grown too complex";
+
+  Values newInputs = llvm::set_difference(getInputs(op), inputs);
+  if (Refusal refusal = checkLimits(inputs.size() + newInputs.size() -
+                                        inputs.count(op.getResult()),
+                                    bool(getRowReduction(op))))
+    return refusal;
 
   const Access *whole = nullptr;
   if (candidate.firstOtherUse) {
@@ -216,6 +241,8 @@ Refusal Group::admit(const Candidate &candidate, SymbolicShapes &shapes) {
     firstUse = std::min(firstUse, *candidate.firstOtherUse);
   }
   members.push_back(op);
+  inputs.erase(op.getResult());
+  inputs.insert_range(newInputs);
   size += accesses.size();
   return std::nullopt;
 }
@@ -228,6 +255,10 @@ Refusal Group::absorb(Group &other, const Access &access,
   if (size + other.size > kMaxSize ||
       numReductions + other.numReductions > kMaxReductions)
     return kTooLarge;
+  Values newInputs = llvm::set_difference(other.inputs, inputs);
+  if (Refusal refusal = checkLimits(inputs.size() + newInputs.size(),
+                                    other.numReductions > 0))
+    return refusal;
 
   constexpr StringLiteral kOtherSpace = "they range over different shapes";
   otherDims.assign(other.extents.size(), AffineExpr());
@@ -264,6 +295,7 @@ Refusal Group::absorb(Group &other, const Access &access,
   }
   outputs.append(std::exchange(other.outputs, {}));
   members.append(std::exchange(other.members, {}));
+  inputs.insert_range(newInputs);
   position = std::max(position, other.position);
   firstUse = std::min(firstUse, other.firstUse);
   size += other.size;

@@ -4,6 +4,7 @@
 #define MGB_LIB_TRANSFORMS_FUSION_GROUP_H
 
 #include "Mgb/Analysis/Access.h"
+#include "Mgb/Transforms/FusionLimits.h"
 
 namespace mlir::mgb {
 
@@ -38,7 +39,7 @@ struct Group {
   };
 
   /// Starts a group that computes all of `root`, at its `position`.
-  Group(Operator root, size_t position, size_t firstUse,
+  Group(Operator root, size_t position, size_t firstUse, FusionLimits limits,
         SymbolicShapes &shapes);
 
   /// Adds the candidate, or leaves the group as it is.
@@ -73,7 +74,14 @@ private:
                                 SymbolicShapes &shapes) const;
   Refusal placeReduction(ReduceOp reduce, ArrayRef<Access> accesses,
                          SymbolicShapes &shapes);
+  Refusal checkLimits(size_t numInputs, bool addsReduction) const;
 
+  using Values = llvm::SmallDenseSet<Value, 4>;
+  static Values getInputs(Operator op);
+
+  FusionLimits limits;
+  /// The arrays and scalars that members read and do not compute.
+  Values inputs;
   /// Operators, counted once for each access.
   size_t size = 1;
   size_t numReductions = 0;

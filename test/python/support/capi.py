@@ -3,6 +3,7 @@
 import ctypes
 import enum
 import functools
+import json
 import weakref
 from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
 
@@ -21,6 +22,14 @@ class Path(enum.IntEnum):
     FUSED_VECTOR = 0
     FUSED_AFFINE = 1
     UNFUSED_AFFINE = 2
+
+
+class Stage(enum.IntEnum):
+    OPERATORS = 0
+    FUSED = 1
+    LOOPS = 2
+    LLVM = 3
+    ASSEMBLY = 4
 
 
 class CompileError(Exception):
@@ -69,16 +78,31 @@ class _Call(ctypes.Structure):
     )
 
 
-class _FunctionHead(ctypes.Structure):
-    _fields_ = tuple(
-        (name, ctypes.c_uint32) for name in ("version", "num_arguments", "num_results")
+class _Function(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_uint32) for name in ("version", "num_arguments")),
+        *((name, ctypes.c_uint32) for name in ("num_results", "num_kernels")),
+        *((name, c_void_p) for name in ("name", "parameters", "shapes", "run")),
     )
+
+
+class _CacheInfo(ctypes.Structure):
+    _fields_ = tuple(
+        (name, ctypes.c_uint64)
+        for name in (
+            *("compiles", "memory_hits", "disk_hits", "evictions"),
+            *("expressions", "executables", "bytes"),
+        )
+    )
+
+
+_TextCallback = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, c_size_t)
 
 
 @functools.cache
 def library():
     lib = ctypes.CDLL(BUILD_DIR / "lib" / "libMgbCAPI.so")
-    lib.mgbExecutableGetFunction.restype = POINTER(_FunctionHead)
+    lib.mgbExecutableGetFunction.restype = POINTER(_Function)
     lib.mgbExecutableGetNumKernels.restype = c_size_t
     return lib
 
@@ -110,6 +134,51 @@ def _tensors(arrays):
     return (_Tensor * len(arrays))(*map(describe, arrays)), len(arrays)
 
 
+def _request(
+    ir,
+    path=Path.FUSED_VECTOR,
+    *,
+    examples=None,
+    function=None,
+    target=None,
+    backend=None,
+    device=0,
+):
+    """The first three arguments of each function that takes a source."""
+    options = _Options(function and function.encode(), target and target.encode(), path)
+    options.backend, options.device = backend and backend.encode(), device
+    if examples is not None:
+        options.arrays = list(map(np.asarray, examples))
+        options.examples, options.num_examples = _tensors(options.arrays)
+    source = ir.encode()
+    return source, c_size_t(len(source)), byref(options)
+
+
+def _receive(function, *arguments):
+    texts = []
+    callback = _TextCallback(lambda _, *text: texts.append(ctypes.string_at(*text)))
+    _check(CompileError, function, *arguments, callback, None)
+    return texts[0].decode()
+
+
+def print_stage(ir, stage, **options):
+    return _receive(library().mgbPrint, *_request(ir, **options), stage)
+
+
+def explain(ir, **options):
+    return json.loads(_receive(library().mgbExplain, *_request(ir, **options)))
+
+
+def cache_info():
+    info = _CacheInfo()
+    library().mgbGetCacheInfo(byref(info))
+    return info
+
+
+def clear_cache():
+    library().mgbClearCache()
+
+
 class _GuardedResult:
     """A poisoned array with a margin, so that a missed or stray store shows."""
 
@@ -127,23 +196,15 @@ class _GuardedResult:
 class Executable:
     """One compiled function. Scalars are passed as NumPy scalars or 0-d arrays."""
 
-    def __init__(
-        self, ir, path=Path.FUSED_VECTOR, *, examples=None, function=None, target=None
-    ):
-        lib, source = library(), ir.encode()
-        options = _Options(
-            function and function.encode(), target and target.encode(), path
-        )
-        if examples is not None:
-            examples = list(map(np.asarray, examples))
-            options.examples, options.num_examples = _tensors(examples)
-
+    def __init__(self, ir, path=Path.FUSED_VECTOR, **options):
+        lib = library()
         self._handle = handle = c_void_p()
-        arguments = source, c_size_t(len(source)), byref(options), byref(handle)
+        arguments = *_request(ir, path, **options), byref(handle)
         _check(CompileError, lib.mgbCompile, *arguments)
         weakref.finalize(self, lib.mgbExecutableDestroy, handle)
         self.num_kernels = lib.mgbExecutableGetNumKernels(handle)
-        self._num_results = lib.mgbExecutableGetFunction(handle).contents.num_results
+        function = lib.mgbExecutableGetFunction(handle).contents
+        self._num_results, self.code_address = function.num_results, function.run
 
     def __call__(self, *arguments, out=None):
         """Runs the function and returns the list of its results."""

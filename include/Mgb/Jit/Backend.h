@@ -1,0 +1,70 @@
+//===- Backend.h - The compilers that the JIT can use -----------*- C++ -*-===//
+
+#ifndef MGB_JIT_BACKEND_H
+#define MGB_JIT_BACKEND_H
+
+#include "Mgb/Jit/Executable.h"
+#include "Mgb/Pipelines/CpuPipeline.h"
+#include "Mgb/Transforms/FusionLimits.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::mgb {
+
+/// The forms that a function takes, in order. The first two precede backends.
+enum class Stage : uint8_t {
+  Operators,
+  Fused,
+  Scheduled,
+  Loops,
+  LLVMDialect,
+  LLVMIR,
+  Assembly,
+  Object,
+};
+
+/// Turns fusions into code for some kinds of device. Many threads may use a
+/// backend at once.
+class Backend {
+public:
+  struct Properties {
+    std::string name;
+    SmallVector<DLDeviceType, 1> devices;
+    FusionLimits limits;
+  };
+
+  explicit Backend(Properties properties) : properties(std::move(properties)) {}
+  virtual ~Backend() = default;
+
+  const Properties &getProperties() const { return properties; }
+
+  /// All that the code depends on besides the function, the options and the
+  /// build of mgb. It is part of each cache key, so it must be quick.
+  virtual std::string getFingerprint() const = 0;
+
+  /// Takes `module` from `Stage::Fused` to a later stage, and returns its text
+  /// or bytes. Failures are reported as diagnostics.
+  virtual FailureOr<std::string>
+  lower(ModuleOp module, const CpuOptions &options, Stage stage) const = 0;
+
+  /// Loads what `lower` gave for `Stage::Object`, maybe in another process.
+  virtual llvm::Expected<Executable> load(StringRef object,
+                                          StringRef functionName) const = 0;
+
+private:
+  Properties properties;
+};
+
+/// The backend named MLIR, which is always registered.
+std::unique_ptr<Backend> createMlirBackend();
+
+/// Adds a backend for the life of the process. Its name must be new.
+llvm::Error registerBackend(std::unique_ptr<Backend> backend);
+
+/// The backend called `name`, in any case. An empty name stands for
+/// `MGB_JIT_BACKEND`, or else for the first that was registered for `device`.
+llvm::Expected<const Backend &> lookupBackend(DLDeviceType device,
+                                              StringRef name = "");
+
+} // namespace mlir::mgb
+
+#endif // MGB_JIT_BACKEND_H

@@ -1,0 +1,42 @@
+//===- Expression.cpp - A function apart from its names -------------------===//
+
+#include "Expression.h"
+
+#include "Mgb/Dialect/Dialect.h"
+#include "Mgb/Transforms/Places.h"
+#include "Modules.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+Expression Expression::extract(func::FuncOp function) {
+  auto module = function->getParentOfType<ModuleOp>();
+  module.removeSymNameAttr();
+  module.walk([](Operation *op) {
+    if (isa_and_nonnull<MgbDialect>(op->getDialect()))
+      op->removeDiscardableAttr("name");
+  });
+
+  // Printing renumbers the values and omits the locations.
+  StringAttr name = function.getSymNameAttr();
+  function.setSymName("");
+  std::string text =
+      printModule(module, OpPrintingFlags().printGenericOpForm());
+  function.setSymNameAttr(name);
+  return {digestOf({text}), name.str(), numberPlaces(module)};
+}
+
+// The fields end up in C strings, so nothing after a null byte matters.
+std::string Expression::serialize() const {
+  std::string bytes = digest + '\0' + name.c_str();
+  for (const std::string &place : places)
+    (bytes += '\0') += place.c_str();
+  return bytes;
+}
+
+Expression Expression::deserialize(StringRef bytes) {
+  SmallVector<StringRef> fields;
+  bytes.split(fields, '\0');
+  return {fields[0].str(), fields[1].str(), {fields.begin() + 2, fields.end()}};
+}

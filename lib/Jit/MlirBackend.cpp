@@ -1,0 +1,81 @@
+//===- MlirBackend.cpp - CPU code through MLIR and LLVM -------------------===//
+
+#include "Linker.h"
+#include "Mgb/Export/LLVMIR.h"
+#include "Mgb/Jit/Backend.h"
+#include "Modules.h"
+#include "llvm/Support/ScopedPrinter.h"
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+static LogicalResult checkRunsHere(ModuleOp module) {
+  TargetAttr target = getOrSetTarget(module);
+  TargetAttr host = llvm::cantFail(lookupTarget(module.getContext(), "native"));
+  if (target == host)
+    return success();
+  if (llvm::Triple(target.getTriple()).getArch() !=
+      llvm::Triple(host.getTriple()).getArch())
+    return module.emitError("cannot run code for ")
+           << target.getTriple() << " on " << host.getTriple();
+  for (StringRef feature : llvm::split(host.getFeatures(), ','))
+    if (feature.consume_front("-") && target.hasFeature(feature))
+      return module.emitError("cannot run code for ")
+             << target.getCpu() << " on this machine, which lacks " << feature;
+  return success();
+}
+
+static FailureOr<std::string> lowerFromLLVMDialect(ModuleOp module,
+                                                   Stage stage) {
+  if (failed(checkRunsHere(module)))
+    return failure();
+  std::unique_ptr<llvm::TargetMachine> machine = createTargetMachine(module);
+  if (!machine)
+    return failure();
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  std::unique_ptr<llvm::Module> exported =
+      exportLLVMIR(module, *machine, context);
+  if (!exported)
+    return failure();
+  if (stage == Stage::LLVMIR)
+    return llvm::to_string(*exported);
+  return emitMachineCode(*exported, *machine,
+                         stage == Stage::Assembly
+                             ? llvm::CodeGenFileType::AssemblyFile
+                             : llvm::CodeGenFileType::ObjectFile);
+}
+
+namespace {
+
+struct MlirBackend : Backend {
+  MlirBackend() : Backend({.name = "MLIR", .devices = {kDLCPU}}) {}
+
+  std::string getFingerprint() const override { return getHostFingerprint(); }
+
+  FailureOr<std::string> lower(ModuleOp module, const CpuOptions &options,
+                               Stage stage) const override {
+    if (failed(runPasses(module, [&](OpPassManager &pm) {
+          buildCpuPlanningStages(pm, options);
+          if (stage >= Stage::Loops)
+            buildCpuLoopStages(pm, options);
+          if (stage >= Stage::LLVMDialect)
+            buildCpuLLVMStages(pm);
+        })))
+      return failure();
+    if (stage <= Stage::LLVMDialect)
+      return printModule(module);
+    return lowerFromLLVMDialect(module, stage);
+  }
+
+  llvm::Expected<Executable> load(StringRef object,
+                                  StringRef functionName) const override {
+    return linkIntoProcess(object, functionName);
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Backend> mgb::createMlirBackend() {
+  return std::make_unique<MlirBackend>();
+}
