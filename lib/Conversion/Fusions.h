@@ -8,6 +8,15 @@
 
 namespace mlir::mgb {
 
+/// Makes fusions equal as keys if the same code serves both.
+struct SameKernel : DenseMapInfo<Operation *> {
+  static unsigned getHashValue(Operation *fusion);
+  static bool isEqual(Operation *lhs, Operation *rhs);
+};
+
+template <typename Kernel>
+using KernelMap = DenseMap<Operation *, Kernel, SameKernel>;
+
 /// Calls `lower` on each fusion in `module`, with a builder just before it, and
 /// erases the fusion. Reports any that is not ready to be lowered.
 LogicalResult lowerFusions(

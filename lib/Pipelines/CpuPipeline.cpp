@@ -33,7 +33,7 @@ void mgb::buildCpuPlanningStages(OpPassManager &pm, const CpuOptions &options) {
 
 void mgb::buildCpuLoopStages(OpPassManager &pm, const CpuOptions &options) {
   pm.addPass(options.vectorize ? createFusionsToVectorPass()
-                               : createFusionsToAffinePass());
+                               : createFusionsToAffinePass({.outline = true}));
   pm.addPass(createCSEPass());
 }
 

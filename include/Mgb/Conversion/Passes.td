@@ -10,8 +10,12 @@ def FusionsToAffinePass : Pass<"mgb-fusions-to-affine", "::mlir::ModuleOp"> {
   let description = [{
     One loop for each dimension; schedules are ignored. A fusion that is not at
     the top level of a function moves into a function of its own, as affine
-    bounds require.
+    bounds require. Equal fusions share that function.
   }];
+  let options = [
+    Option<"outline", "outline", "bool", "false",
+           "Move every fusion into a function, which LLVM compiles faster">,
+  ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
     "::mlir::func::FuncDialect", "::mlir::math::MathDialect",

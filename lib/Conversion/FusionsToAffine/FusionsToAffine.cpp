@@ -153,17 +153,25 @@ private:
 };
 
 struct FusionsToAffine : mgb::impl::FusionsToAffinePassBase<FusionsToAffine> {
+  using Base::Base;
+
   void runOnOperation() final {
     SymbolTableCollection symbols;
+    KernelMap<func::FuncOp> kernels;
     auto lower = [&](const KernelGraph &graph, ImplicitLocOpBuilder &builder) {
       FusionOp fusion = graph.getFusion();
       SmallVector<Value> operands =
           castToStorage(builder, fusion.getOperands());
       // Affine bounds must be defined at the top of a function.
-      if (!fusion->getParentOp()->hasTrait<OpTrait::AffineScope>()) {
-        func::FuncOp kernel = createKernelFunction(
-            fusion, ValueRange(operands).getTypes(), symbols);
+      if (outline || !fusion->getParentOp()->hasTrait<OpTrait::AffineScope>()) {
+        auto [entry, isNew] = kernels.try_emplace(fusion);
+        func::FuncOp &kernel = entry->second;
+        if (isNew)
+          kernel = createKernelFunction(fusion, ValueRange(operands).getTypes(),
+                                        symbols);
         func::CallOp::create(builder, kernel, operands);
+        if (!isNew)
+          return success();
         builder.setInsertionPointToStart(&kernel.front());
         llvm::copy(kernel.getArguments(), operands.begin());
       }

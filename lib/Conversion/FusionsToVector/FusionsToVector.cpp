@@ -16,38 +16,6 @@ using namespace mlir::mgb;
 
 namespace {
 
-/// Makes fusions equal as keys if the same code serves both.
-struct SameKernel : DenseMapInfo<Operation *> {
-  static unsigned getHashValue(Operation *fusion) {
-    llvm::hash_code hash = llvm::hash_combine_range(fusion->getOperandTypes());
-    fusion->walk([&](Operation *op) {
-      hash = llvm::hash_combine(
-          hash, OperationEquivalence::computeHash(
-                    op, OperationEquivalence::ignoreHashValue,
-                    OperationEquivalence::ignoreHashValue, kFlags));
-    });
-    return hash;
-  }
-
-  static bool isEqual(Operation *lhs, Operation *rhs) {
-    if (lhs == rhs)
-      return true;
-    if (lhs == getEmptyKey() || lhs == getTombstoneKey() ||
-        rhs == getEmptyKey() || rhs == getTombstoneKey())
-      return false;
-    return lhs->getPropertiesAsAttribute() == rhs->getPropertiesAsAttribute() &&
-           llvm::equal(lhs->getOperandTypes(), rhs->getOperandTypes()) &&
-           SymbolTable::getNearestSymbolTable(lhs) ==
-               SymbolTable::getNearestSymbolTable(rhs) &&
-           OperationEquivalence::isRegionEquivalentTo(
-               &lhs->getRegion(0), &rhs->getRegion(0), kFlags);
-  }
-
-  static constexpr auto kFlags = static_cast<OperationEquivalence::Flags>(
-      OperationEquivalence::IgnoreLocations |
-      OperationEquivalence::IgnoreDiscardableAttrs);
-};
-
 /// Calls `kernel` on all the items of `plan`, task by task.
 void emitLaunch(ImplicitLocOpBuilder &builder, const LoopPlan &plan,
                 func::FuncOp kernel, ValueRange operands, ValueRange symbols) {
@@ -73,7 +41,7 @@ struct FusionsToVector : mgb::impl::FusionsToVectorPassBase<FusionsToVector> {
   void runOnOperation() final {
     SymbolTableCollection symbolTables;
     /// One kernel for each of a fusion's schedules.
-    DenseMap<Operation *, SmallVector<func::FuncOp, 1>, SameKernel> emitted;
+    KernelMap<SmallVector<func::FuncOp, 1>> emitted;
 
     auto lower = [&](const KernelGraph &graph,
                      ImplicitLocOpBuilder &builder) -> LogicalResult {
