@@ -32,6 +32,12 @@ bool Access::hasDivision() const {
   return found;
 }
 
+bool Access::hasSymbols() const {
+  bool found = false;
+  walk(*this, [&](AffineExpr expr) { found |= isa<AffineSymbolExpr>(expr); });
+  return found;
+}
+
 size_t Access::getSize() const {
   size_t size = 0;
   walk(*this, [&](AffineExpr) { ++size; });

@@ -34,6 +34,9 @@ private:
   AffineExpr dropEmptyQuotients(AffineExpr expr) const;
   Access getOutputAccess(unsigned output) const;
   Access getOperandAccess(Operator op, unsigned operand, const Access &access);
+  Access getAtRowStart(const Access &access) const;
+  AffineExpr getNonEmptyGuard(ArrayRef<unsigned> dims) const;
+  Access dropImpliedGuards(Access access) const;
   void addNodes(Value value);
   NodeId addOperatorNode(Operator op, const Access &access);
   NodeId addNode(KernelNode node);
@@ -162,11 +165,50 @@ Access KernelGraphBuilder::getOutputAccess(unsigned output) const {
 
 Access KernelGraphBuilder::getOperandAccess(Operator op, unsigned operand,
                                             const Access &access) {
+  if (getRowReduction(op))
+    return mgb::getOperandAccess(op, operand, getAtRowStart(access), rowIndex,
+                                 shapes);
   Access result = mgb::getOperandAccess(op, operand, access, rowIndex, shapes);
   if (!isa<ReshapeOp>(op))
     return result;
+
+  // Any two empty shapes match, so an index is in range only if the arrays have
+  // elements. That matters to a load that is hoisted out of an empty loop.
+  auto requireElements = [&](ArrayRef<unsigned> dims) {
+    AffineExpr guard = getNonEmptyGuard(dims);
+    if (!getConstant(guard) && !llvm::is_contained(result.guards, guard))
+      result.guards.push_back(guard);
+  };
+  requireElements(graph.parallelDims);
+  if ((access.getDims() & getDimMask(graph.rowDims)) != 0)
+    requireElements(graph.rowDims);
   return result.map(
       [&](AffineExpr expr) { return normalize(dropEmptyQuotients(expr)); });
+}
+
+/// A reduction has one value in a row, even where that follows only from
+/// equalities between extents that the body does not show.
+Access KernelGraphBuilder::getAtRowStart(const Access &access) const {
+  return access.map([&](AffineExpr expr) {
+    for (unsigned dim : graph.rowDims)
+      expr =
+          expr.replace(getAffineDimExpr(dim, context), shapes.getConstant(0));
+    return normalize(expr);
+  });
+}
+
+AffineExpr KernelGraphBuilder::getNonEmptyGuard(ArrayRef<unsigned> dims) const {
+  return normalize(graph.getSize(dims) - 1);
+}
+
+/// `access` without the guards that the loops around it imply.
+Access KernelGraphBuilder::dropImpliedGuards(Access access) const {
+  uint64_t dims = access.getDims();
+  if (dims != 0)
+    llvm::erase(access.guards, getNonEmptyGuard(graph.parallelDims));
+  if ((dims & getDimMask(graph.rowDims)) != 0)
+    llvm::erase(access.guards, getNonEmptyGuard(graph.rowDims));
+  return access;
 }
 
 LogicalResult KernelGraphBuilder::findAccesses() {
@@ -182,7 +224,7 @@ LogicalResult KernelGraphBuilder::findAccesses() {
     if (!op || isEmpty(op.getResult()))
       continue;
     for (const auto &[access, node] : accesses.lookup(op.getResult())) {
-      if (getRowReduction(op) &&
+      if (getRowReduction(op) && !access.hasSymbols() &&
           (access.getDims() & getDimMask(graph.rowDims)) != 0)
         return op.emitOpError("must have one value in each row of its fusion, "
                               "but its result is read along the row");
@@ -305,7 +347,7 @@ void KernelGraphBuilder::addNodes(Value value) {
       node.kind = KernelNode::Absent;
     } else if (isa<ShapedType>(value.getType())) {
       node.kind = KernelNode::Load;
-      node.access = access;
+      node.access = dropImpliedGuards(access);
     } else if (input) {
       node.kind = KernelNode::Argument;
     }

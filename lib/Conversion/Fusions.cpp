@@ -44,6 +44,18 @@ static LogicalResult checkReady(FusionOp fusion) {
   return success();
 }
 
+static LogicalResult checkUpdates(const KernelGraph &graph) {
+  FusionOp fusion = graph.getFusion();
+  for (auto [input, source] : llvm::enumerate(fusion.getInputs())) {
+    for (auto [output, buffer] : llvm::enumerate(fusion.getOutputs())) {
+      if (source == buffer && !graph.mayUpdateInPlace(input, output))
+        return fusion.emitOpError("overwrites input ")
+               << input << ", but does not read it element for element";
+    }
+  }
+  return success();
+}
+
 LogicalResult mgb::lowerFusions(
     ModuleOp module,
     function_ref<LogicalResult(const KernelGraph &, ImplicitLocOpBuilder &)>
@@ -55,7 +67,8 @@ LogicalResult mgb::lowerFusions(
       return failure();
     FailureOr<KernelGraph> graph = KernelGraph::build(fusion);
     ImplicitLocOpBuilder builder(fusion.getLoc(), fusion);
-    if (failed(graph) || failed(lower(*graph, builder)))
+    if (failed(graph) || failed(checkUpdates(*graph)) ||
+        failed(lower(*graph, builder)))
       return failure();
   }
   for (FusionOp fusion : fusions)

@@ -205,10 +205,22 @@ void ReshapeOp::addRequirements(SymbolicShapes &shapes,
                                 Requirements &requirements) {
   AffineExprs extents = getResultExtents(shapes);
   requireSizes(extents, shapes, requirements);
+  AffineExpr count = multiply(shapes.getExtents(getInput()), getContext());
+  if (count == multiply(extents, getContext()))
+    return;
+  // The comparison means nothing if the product wraps.
+  for (auto [axis, size] : llvm::enumerate(extents)) {
+    AffineExpr before = multiply(Index(extents).take_front(axis), getContext());
+    std::optional<int64_t> known = getConstant(before);
+    if (axis > 0 && (!known || (*known > 0 && !getConstant(size))))
+      requirements.push_back(
+          {"a size that keeps the elements countable", axis, size,
+           Requirement::AtMost,
+           shapes.getConstant(int64_t{1} << 61).floorDiv(before + 1)});
+  }
   requirements.push_back({"as many elements in its operand as in its result",
-                          std::nullopt,
-                          multiply(shapes.getExtents(getInput()), getContext()),
-                          Requirement::Equal, multiply(extents, getContext())});
+                          std::nullopt, count, Requirement::Equal,
+                          multiply(extents, getContext())});
 }
 
 /// Treats each run of axes with equal products on both sides on its own, so
@@ -263,6 +275,24 @@ void SubtensorOp::addRequirements(SymbolicShapes &shapes,
   requireSizes(sizes, shapes, requirements);
 
   AffineExpr zero = shapes.getConstant(0);
+  // These bounds keep the last index from wrapping round into range.
+  AffineExprs steps = shapes.getIndices(getStaticStrides(), getStrides());
+  for (auto [axis, size, step] : llvm::enumerate(sizes, steps)) {
+    if (step == 1 || step == -1 || (getConstant(size) && getConstant(step)))
+      continue;
+    AffineExpr extent = shapes.getExtent(getInput(), axis);
+    AffineExpr unlessShort = normalize(size * (size - 1));
+    constexpr StringLiteral kShortStep = "a step that stays within the operand";
+    requirements.append(
+        {{"no more elements than the operand has", axis, size,
+          Requirement::AtMost, extent},
+         {kShortStep, axis, step, Requirement::AtMost, extent, unlessShort},
+         {kShortStep, axis, normalize(-extent), Requirement::AtMost, step,
+          unlessShort},
+         {"a step that is not 0", axis, shapes.getConstant(1),
+          Requirement::AtMost, normalize(step * step), unlessShort}});
+  }
+
   auto requireInside = [&](Index corner) {
     AffineExprs index = getOperandIndex(0, corner, shapes);
     for (auto [axis, coordinate] : llvm::enumerate(index)) {

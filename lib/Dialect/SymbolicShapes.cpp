@@ -144,16 +144,22 @@ AffineExprs SymbolicShapes::getIndices(ArrayRef<int64_t> statics,
 void SymbolicShapes::assumeEqual(AffineExpr lhs, AffineExpr rhs) {
   if (lhs == rhs)
     return;
-  lhs = canonicalize(lhs);
-  rhs = canonicalize(rhs);
-  // Prefer to bind the later symbol, so that the earlier one names both.
-  auto left = dyn_cast<AffineSymbolExpr>(lhs);
-  auto right = dyn_cast<AffineSymbolExpr>(rhs);
-  if (right && (!left || left.getPosition() < right.getPosition()))
-    std::swap(lhs, rhs);
-  auto symbol = dyn_cast<AffineSymbolExpr>(lhs);
-  if (symbol && isSmall(rhs) && !rhs.isFunctionOfSymbol(symbol.getPosition()))
-    bindings[symbol] = rhs;
+  // Solves for the latest symbol that it can, so that earlier ones name it.
+  Polynomial difference(canonicalize(lhs - rhs));
+  for (const Polynomial::Term &term : llvm::reverse(difference.getTerms())) {
+    if (term.atoms.size() != 1 || !isa<AffineSymbolExpr>(term.atoms.front()))
+      continue;
+    auto symbol = cast<AffineSymbolExpr>(term.atoms.front());
+    int64_t sign = term.coefficient < 0 ? -1 : 1;
+    auto [solution, rest] = ((Polynomial(term) - difference) * sign)
+                                .divide(Polynomial(term.coefficient) * sign);
+    AffineExpr value = solution.toExpr(context);
+    if (rest == 0 && isSmall(value) &&
+        !value.isFunctionOfSymbol(symbol.getPosition())) {
+      bindings[symbol] = value;
+      return;
+    }
+  }
 }
 
 void SymbolicShapes::assume(ArrayRef<Requirement> requirements) {

@@ -15,11 +15,20 @@ namespace mlir::mgb {
 using namespace mlir;
 using namespace mlir::mgb;
 
-/// The buffer that `view` is part of.
+/// The buffer that `view` is part of, or null if that may be any, as after an
+/// `arith.select`.
 static Value getRoot(Value view) {
   while (auto op = view.getDefiningOp<ViewLikeOpInterface>())
     view = op.getViewSource();
-  return view;
+  if (auto argument = dyn_cast<BlockArgument>(view)) {
+    Block *owner = argument.getOwner();
+    return owner->isEntryBlock() && isa<func::FuncOp>(owner->getParentOp())
+               ? view
+               : Value();
+  }
+  return hasEffect<MemoryEffects::Allocate>(view.getDefiningOp(), view)
+             ? view
+             : Value();
 }
 
 /// An operator's memref result is only a value. If anything but the operators
@@ -132,8 +141,13 @@ private:
 
   /// Writes must reach memory before another view of their buffer is used.
   void flushOtherViews(Value view) {
-    auto *write = writes.find(getRoot(view));
-    if (write != writes.end() && write->second.destination != view)
+    Value root = getRoot(view);
+    auto holdsOtherView = [&](Value key) {
+      auto *write = writes.find(key);
+      return write != writes.end() && write->second.destination != view;
+    };
+    if (holdsOtherView(root) || holdsOtherView(Value()) ||
+        (!root && writes.size() > writes.count(Value())))
       flush();
   }
 

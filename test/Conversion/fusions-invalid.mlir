@@ -151,3 +151,17 @@ func.func @reduction_read_along_the_row(%x: memref<6x6xf32>, %y: !b) {
   }
   return
 }
+
+// -----
+
+!b = memref<4x4xf32>
+!t = tensor<4x4xf32>
+func.func @transposes_in_place(%x: !b) {
+  // expected-error @below {{overwrites input 0, but does not read it element for element}}
+  mgb.fusion ins(%x : !b) outs(%x : !b) maps [affine_map<(d0, d1) -> (d0, d1)>] {
+  ^bb0(%in: !t):
+    %0 = mgb.Dimshuffle %in [1, 0] : !t -> !t
+    mgb.yield %0 : !t
+  }
+  return
+}

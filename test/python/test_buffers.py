@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from support import samples
+from support.capi import Executable
 from support.checks import assert_identical
 from support.dtypes import f32
 from support.extents import Symbol
@@ -138,3 +139,20 @@ def test_tensors_specialised_on_a_view(view, path, rng):
     for length in (1, 17, 65):
         array = VIEWS[view](samples.ordinary(rng, f32, (5, length)))
         check(graph, compile_graph(graph, path, examples=[array]), array)
+
+
+@pytest.mark.parametrize("picks_x", [True, False])
+def test_assign_through_a_buffer_chosen_at_run_time(any_path, picks_x):
+    source = """
+    !b = memref<5xf32>
+    func.func @f(%x: !b, %y: !b, %out: !b, %picks_x: i1) {
+      %either = arith.select %picks_x, %x, %y : !b
+      %0 = mgb.Elemwise negate %x : (!b) -> !b
+      mgb.assign %0, %either : !b, !b
+      mgb.assign %x, %out : !b, !b
+      mgb.return
+    }"""
+    start = np.arange(1, 6, dtype=np.float32)
+    x, y, out = start.copy(), np.zeros_like(start), np.zeros_like(start)
+    Executable(source, any_path)(x, y, out, np.array(picks_x))
+    assert_identical(out, -start if picks_x else start)

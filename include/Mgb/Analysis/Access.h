@@ -21,6 +21,7 @@ struct Access {
   uint64_t getDims() const;
 
   bool hasDivision() const;
+  bool hasSymbols() const;
 
   /// The number of nodes in its expressions.
   size_t getSize() const;

@@ -101,7 +101,7 @@ LoopPlan::Partition LoopPlan::partition(IndexBuilder &index,
   Value one = index.constant(1);
   Value rowSize = getSize(graph.getRowDims());
   Value length = isAlongRow() ? one : getSize(vectorLoop);
-  Partition work{.tileLength = length, .numTiles = one};
+  Partition work{.tileLength = length, .numTiles = index.min(length, one)};
 
   std::optional<int64_t> taskSize = schedule.getTaskSize();
   if (taskSize && !isAlongRow()) {

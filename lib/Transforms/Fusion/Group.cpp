@@ -14,6 +14,8 @@ static constexpr size_t kMaxSize = 1024;
 static constexpr size_t kMaxAccesses = 9;
 static constexpr size_t kMaxAccessSize = 256;
 static constexpr size_t kMaxReductions = 8;
+static constexpr size_t kMaxInputs = 64;
+static constexpr size_t kMaxOutputs = 32;
 
 /// Writing a value and reading it back costs about this many instructions, so
 /// computing it again is cheaper up to here.
@@ -23,6 +25,8 @@ static constexpr double kMaxWaste = 8;
 static constexpr double kTypicalLanes = 16;
 
 static constexpr StringLiteral kTooLarge = "the kernel is large enough already";
+static constexpr StringLiteral kTooManyOutputs =
+    "the kernel has enough outputs already";
 
 Group::Values Group::getInputs(Operator op) {
   Values values;
@@ -192,6 +196,8 @@ Refusal Group::checkLimits(size_t numInputs, bool addsReduction) const {
     return "the backend does not fuse reductions";
   if (limits.maxInputs != 0 && numInputs > limits.maxInputs)
     return "the backend's kernels take no more inputs";
+  if (numInputs > kMaxInputs)
+    return "the kernel has enough inputs already";
   return std::nullopt;
 }
 
@@ -219,6 +225,8 @@ Refusal Group::admit(const Candidate &candidate, SymbolicShapes &shapes) {
   if (candidate.firstOtherUse) {
     if (*candidate.firstOtherUse < position)
       return "the result is needed before the kernel runs";
+    if (outputs.size() == kMaxOutputs)
+      return kTooManyOutputs;
     whole = findWholeAccess(candidate, shapes);
     if (!whole)
       return "the result is needed elsewhere, and the kernel does not visit "
@@ -255,6 +263,8 @@ Refusal Group::absorb(Group &other, const Access &access,
   if (size + other.size > kMaxSize ||
       numReductions + other.numReductions > kMaxReductions)
     return kTooLarge;
+  if (outputs.size() + other.outputs.size() > kMaxOutputs)
+    return kTooManyOutputs;
   Values newInputs = llvm::set_difference(other.inputs, inputs);
   if (Refusal refusal = checkLimits(inputs.size() + newInputs.size(),
                                     other.numReductions > 0))
