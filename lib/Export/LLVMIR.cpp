@@ -22,10 +22,8 @@ constexpr StringLiteral kPipeline =
 std::unique_ptr<llvm::TargetMachine> mgb::createTargetMachine(ModuleOp module) {
   static std::once_flag initialized;
   std::call_once(initialized, [] {
-    llvm::InitializeAllTargetInfos();
-    llvm::InitializeAllTargets();
-    llvm::InitializeAllTargetMCs();
-    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
   });
 
   TargetAttr target = getOrSetTarget(module);

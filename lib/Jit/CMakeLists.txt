@@ -1,6 +1,7 @@
 mgb_add_library(MgbJit
   Backend.cpp
   Cache.cpp
+  Contexts.cpp
   Digest.cpp
   DiskCache.cpp
   Explain.cpp

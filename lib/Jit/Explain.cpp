@@ -88,7 +88,7 @@ llvm::Expected<std::string> mgb::explain(std::unique_ptr<Program> program,
     });
     return success();
   };
-  // A context keeps its remark engine for good, hence a program of our own.
+  // The program keeps its remark engine for good, hence one of our own.
   (void)remark::enableOptimizationRemarks(
       *program->getFunction().getContext(),
       std::make_unique<CutCollector>(cuts),

@@ -3,7 +3,6 @@
 #include "Linker.h"
 
 #include "Mgb/Conversion/HostEntry.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
@@ -14,15 +13,6 @@ using namespace mlir;
 using namespace mlir::mgb;
 namespace orc = llvm::orc;
 
-/// The Python module holds the runtime, but does not export it.
-static void *findRuntimeFunction(StringRef name) {
-  return llvm::StringSwitch<void *>(name)
-      .Case("mgbRun", reinterpret_cast<void *>(mgbRun))
-      .Case("mgbInferShapes", reinterpret_cast<void *>(mgbInferShapes))
-      .Case("mgbParallelFor", reinterpret_cast<void *>(mgbParallelFor))
-      .Default(nullptr);
-}
-
 /// The libraries that we link to come before the rest of the process, which may
 /// hold another SLEEF that gives other bits.
 static void *findSymbol(StringRef name) {
@@ -31,10 +21,11 @@ static void *findSymbol(StringRef name) {
     dladdr(reinterpret_cast<void *>(findSymbol), &info);
     return dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   }();
-  void *address = findRuntimeFunction(name);
-  for (void *scope : {self, static_cast<void *>(RTLD_DEFAULT)})
-    address = address ? address : dlsym(scope, name.str().c_str());
-  return address;
+  // The Python module holds the runtime, but does not export it.
+  if (name == "mgbParallelFor")
+    return reinterpret_cast<void *>(mgbParallelFor);
+  void *address = dlsym(self, name.str().c_str());
+  return address ? address : dlsym(RTLD_DEFAULT, name.str().c_str());
 }
 
 namespace {

@@ -1,9 +1,11 @@
 //===- MlirBackend.cpp - CPU code through MLIR and LLVM -------------------===//
 
 #include "Linker.h"
+#include "Mgb/Conversion/HostEntry.h"
 #include "Mgb/Export/LLVMIR.h"
 #include "Mgb/Jit/Backend.h"
 #include "Modules.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/Support/ScopedPrinter.h"
 
 using namespace mlir;
@@ -25,13 +27,35 @@ static LogicalResult checkRunsHere(ModuleOp module) {
   return success();
 }
 
+/// A machine builds its tables on first use, so each thread keeps its last.
+static llvm::TargetMachine *getTargetMachine(ModuleOp module) {
+  thread_local std::unique_ptr<llvm::TargetMachine> machine;
+  TargetAttr target = getOrSetTarget(module);
+  if (!machine || machine->getTargetTriple().str() != target.getTriple() ||
+      machine->getTargetCPU() != target.getCpu() ||
+      machine->getTargetFeatureString() != target.getFeatures())
+    machine = createTargetMachine(module);
+  return machine.get();
+}
+
+/// An `Executable` gives the descriptor to the runtime itself.
+static void eraseEntries(ModuleOp module) {
+  for (auto function :
+       llvm::make_early_inc_range(module.getOps<LLVM::LLVMFuncOp>())) {
+    StringRef name = function.getName();
+    if (name.starts_with(kEntryPrefix) || name.starts_with(kCompanionPrefix))
+      function.erase();
+  }
+}
+
 static FailureOr<std::string> lowerFromLLVMDialect(ModuleOp module,
                                                    Stage stage) {
   if (failed(checkRunsHere(module)))
     return failure();
-  std::unique_ptr<llvm::TargetMachine> machine = createTargetMachine(module);
+  llvm::TargetMachine *machine = getTargetMachine(module);
   if (!machine)
     return failure();
+  eraseEntries(module);
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
   std::unique_ptr<llvm::Module> exported =

@@ -2,12 +2,11 @@
 
 #include "Mgb/Jit/Program.h"
 
+#include "Contexts.h"
 #include "Intermediates.h"
-#include "Mgb/Dialect/Dialect.h"
 #include "Mgb/Dialect/Source.h"
 #include "Mgb/Jit/Specialize.h"
 #include "Mgb/Pipelines/Pipelines.h"
-#include "Mgb/Pipelines/Registration.h"
 #include "Modules.h"
 #include "Settings.h"
 #include "llvm/ADT/StringExtras.h"
@@ -17,13 +16,12 @@ using namespace mlir::mgb;
 
 char DiagnosticError::ID;
 
-Program::Program(const DialectRegistry &registry)
-    : context(registry, MLIRContext::Threading::DISABLED),
+Program::Program(StringRef source)
+    : context(std::make_unique<ContextLease>(source)),
       diagnosticStream(diagnostics),
-      handler(sourceMgr, &context, diagnosticStream) {
-  context.printOpOnDiagnostic(false);
-  context.loadDialect<MgbDialect>();
-}
+      handler(sourceMgr, context->get(), diagnosticStream) {}
+
+Program::~Program() = default;
 
 llvm::Error Program::takeDiagnostics() {
   std::string text = std::exchange(diagnostics, {});
@@ -59,11 +57,9 @@ llvm::Error Program::selectFunction(StringRef name) {
 llvm::Expected<std::unique_ptr<Program>>
 Program::parse(std::unique_ptr<llvm::MemoryBuffer> source,
                StringRef functionName) {
-  DialectRegistry registry;
-  registerDialects(registry);
-  std::unique_ptr<Program> program(new Program(registry));
-  program->module =
-      parseSource(std::move(source), program->sourceMgr, &program->context);
+  std::unique_ptr<Program> program(new Program(source->getBuffer()));
+  program->module = parseSource(std::move(source), program->sourceMgr,
+                                program->context->get());
   if (!program->module)
     return program->takeDiagnostics();
   if (llvm::Error error = program->selectFunction(functionName))

@@ -221,3 +221,9 @@ def fork_with_a_full_cache():
 
 def test_a_child_inherits_the_cache():
     assert in_new_process(fork_with_a_full_cache) == 0
+
+
+def test_a_source_leaves_no_named_type_behind():
+    for member in "i32", "f32":
+        note = f'attributes {{note = !llvm.struct<"s", ({member})>}} {{'
+        assert (capi.Executable(scale_ir(2).replace("{", note))(X)[0] == 2 * X).all()

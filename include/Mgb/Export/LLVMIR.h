@@ -12,6 +12,8 @@ namespace mlir::mgb {
 
 /// The code generator for the module's target, which never contracts a multiply
 /// and an add. Reports an error and returns null if LLVM lacks that target.
+/// The caller initialises any target but the host's, so that only programs that
+/// need one link to it.
 std::unique_ptr<llvm::TargetMachine> createTargetMachine(ModuleOp module);
 
 /// Translates a module in the LLVM dialect and tidies the result. Reports an

@@ -10,6 +10,8 @@
 
 namespace mlir::mgb {
 
+class ContextLease;
+
 /// An error whose message is diagnostics, printed with their source lines.
 class DiagnosticError
     : public llvm::ErrorInfo<DiagnosticError, llvm::StringError> {
@@ -38,6 +40,8 @@ public:
   static llvm::Expected<std::unique_ptr<Program>> parse(StringRef source,
                                                         StringRef functionName);
 
+  ~Program();
+
   func::FuncOp getFunction() const { return function; }
 
   /// The function's text or bytes at `stage`.
@@ -57,12 +61,12 @@ public:
   llvm::Error withCopy(function_ref<LogicalResult(func::FuncOp)> transform);
 
 private:
-  explicit Program(const DialectRegistry &registry);
+  explicit Program(StringRef source);
 
   llvm::Error selectFunction(StringRef name);
   llvm::Error takeDiagnostics();
 
-  MLIRContext context;
+  std::unique_ptr<ContextLease> context;
   llvm::SourceMgr sourceMgr;
   std::string diagnostics;
   llvm::raw_string_ostream diagnosticStream;
