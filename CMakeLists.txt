@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Mgb VERSION 0.1.0 LANGUAGES C CXX)
 
 option(MGB_BUILD_TESTS "Build mgb's tests" ${PROJECT_IS_TOP_LEVEL})
+option(MGB_BUILD_PYTHON "Build the Python package" OFF)
 
 include(GNUInstallDirs)
 include(cmake/Upstream.cmake)
@@ -14,6 +15,10 @@ add_subdirectory(mgb-opt)
 add_subdirectory(mgb-run)
 add_subdirectory(mgb-translate)
 add_subdirectory(docs)
+
+if(MGB_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(MGB_BUILD_TESTS)
   enable_testing()

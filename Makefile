@@ -1,12 +1,13 @@
 # A list of tasks. The build itself is CMake's.
 
 VENV := .venv/bin
+FRAMEWORKS := .venv-frameworks/bin
 CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
-.PHONY: build setup demo test lint format bench
+.PHONY: build setup demo test test-frameworks lint format bench
 
 build:
-	@scripts/setup.sh build
+	@scripts/setup.sh build python
 	cmake --preset default
 	cmake --build --preset default
 
@@ -17,12 +18,16 @@ demo: build
 	build/bin/mgb-run examples/add_layer_norm_gelu.mlir --check --benchmark
 
 test: build
-	@scripts/setup.sh python
 	ctest --preset default
 	$(VENV)/pytest
 
+# PyTorch is some gigabytes, so its tests and JAX's run only on demand.
+test-frameworks: build
+	@scripts/setup.sh frameworks
+	$(FRAMEWORKS)/pytest -m frameworks test/python/jit
+
 lint: build
-	@scripts/setup.sh lint python
+	@scripts/setup.sh lint
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check
 	$(VENV)/mypy

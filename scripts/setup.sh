@@ -5,6 +5,8 @@
 #           points at one
 #   lint    clang-format and clang-tidy
 #   python  .venv, with the "dev" dependency group of pyproject.toml
+#   frameworks
+#           .venv-frameworks, with PyTorch and JAX
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -42,23 +44,32 @@ set_up_lint() {
   install_packages clang-format-22 clang-tidy-22
 }
 
-set_up_python() {
-  local stamp=.venv/pyproject.toml
-  cmp -s pyproject.toml $stamp && return 0
+install_group() {
+  local venv=$1 group=$2
+  local stamp=$venv/pyproject.toml
+  cmp -s pyproject.toml "$stamp" && return 0
 
-  install_packages python3-venv
-  echo "Installing with pip, into .venv: the dev group of pyproject.toml"
-  python3 -m venv .venv
-  .venv/bin/pip install --quiet 'pip>=25.1' # The first to read dependency groups.
-  .venv/bin/pip install --group dev --progress-bar off | tail -n 1
-  cp pyproject.toml $stamp
+  install_packages python3-dev python3-venv
+  echo "Installing with pip, into $venv: the $group group of pyproject.toml"
+  python3 -m venv "$venv"
+  "$venv"/bin/pip install --quiet 'pip>=25.1' # The first to read dependency groups.
+  "$venv"/bin/pip install --group "$group" --progress-bar off | tail -n 1
+  cp pyproject.toml "$stamp"
+}
+
+set_up_python() {
+  install_group .venv dev
+}
+
+set_up_frameworks() {
+  install_group .venv-frameworks frameworks
 }
 
 for part; do
   case $part in
-  build | lint | python) "set_up_$part" ;;
+  build | lint | python | frameworks) "set_up_$part" ;;
   *)
-    echo "error: unknown part '$part'; expected build, lint or python" >&2
+    echo "error: unknown part '$part'; expected build, lint, python or frameworks" >&2
     exit 2
     ;;
   esac

@@ -1,10 +1,14 @@
 import os
+import sys
 
 import numpy as np
 import pytest
 
+from support.build import BUILD_DIR
 from support.capi import Path
 from support.running import LOWERINGS
+
+sys.path.insert(0, str(BUILD_DIR / "python"))
 
 
 def pytest_make_parametrize_id(val):

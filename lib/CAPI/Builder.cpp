@@ -1,0 +1,249 @@
+//===- Builder.cpp - C API that builds a function of operators ------------===//
+
+#include "Mgb/CAPI/Builder.h"
+
+#include "Mgb/Conversion/DLPack.h"
+#include "Mgb/Dialect/Ops.h"
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Verifier.h"
+
+#include <cstdio>
+
+using namespace mlir;
+using namespace mlir::mgb;
+using bufferization::BufferizationDialect;
+
+static ArrayRef<int64_t> unwrap(MgbIntegers integers) {
+  return {integers.data, integers.size};
+}
+
+static Value unwrap(MgbValue *value) {
+  return Value::getFromOpaquePointer(value);
+}
+
+/// A context takes far longer to make than a small graph, but never forgets a
+/// type. So each serves many builders, and is then let go.
+static std::shared_ptr<MLIRContext> getContext() {
+  constexpr unsigned kBuildersPerContext = 4096;
+  thread_local std::shared_ptr<MLIRContext> context;
+  thread_local unsigned uses = 0;
+  if (uses++ % kBuildersPerContext == 0) {
+    context = std::make_shared<MLIRContext>(MLIRContext::Threading::DISABLED);
+    context->loadDialect<MgbDialect, func::FuncDialect>();
+    context->printOpOnDiagnostic(false);
+  }
+  return context;
+}
+
+namespace {
+
+/// Adds one node to the end of a function.
+class NodeBuilder {
+public:
+  NodeBuilder(func::FuncOp function, const MgbNode &node)
+      : function(function), builder(OpBuilder::atBlockEnd(&function.front())),
+        loc(builder.getUnknownLoc()), name(node.name), mode(node.mode),
+        attributes(unwrap(node.attributes)), numbers(unwrap(node.numbers)) {
+    if (node.file)
+      loc = FileLineColLoc::get(builder.getContext(), node.file, node.line, 0);
+    if (node.elementType)
+      elementType = parseType(node.elementType, builder.getContext());
+    for (MgbValue *operand : ArrayRef(node.operands, node.numOperands))
+      operands.push_back(unwrap(operand));
+  }
+
+  /// The node's result, which may be null.
+  FailureOr<Value> build();
+
+private:
+  Value addArgument();
+  Operation *createOp();
+  Operation *createOperator();
+  TypedAttr getConstant();
+
+  /// Verifies first, since only a valid operator can tell its extents.
+  template <typename OpT, typename... Args>
+  Operation *infer(Type resultElementType, Args &&...args);
+
+  func::FuncOp function;
+  OpBuilder builder;
+  Location loc;
+  StringRef name;
+  StringRef mode;
+  Type elementType;
+  SmallVector<Value> operands;
+  ArrayRef<int64_t> attributes;
+  ArrayRef<int64_t> numbers;
+};
+
+} // namespace
+
+template <typename OpT, typename... Args>
+Operation *NodeBuilder::infer(Type resultElementType, Args &&...args) {
+  auto unfinished = OpT::create(
+      builder, loc, RankedTensorType::get({}, resultElementType), args...);
+  LogicalResult isValid =
+      success(succeeded(unfinished.verifyInvariantsImpl()) &&
+              succeeded(unfinished.verify()));
+  unfinished.erase();
+  if (failed(isValid))
+    return nullptr;
+  return createInferred<OpT>(builder, loc, resultElementType, args...);
+}
+
+Value NodeBuilder::addArgument() {
+  MemRefLayoutAttrInterface layout;
+  if (!attributes.empty())
+    layout = StridedLayoutAttr::get(builder.getContext(), 0, attributes);
+  Type type = elementType;
+  if (name == "tensor")
+    type = RankedTensorType::get(numbers, elementType);
+  else if (name == "memref")
+    type = MemRefType::get(numbers, elementType, layout);
+
+  NamedAttrList argumentAttributes;
+  if (layout && name == "tensor")
+    argumentAttributes.set(BufferizationDialect::kBufferLayoutAttrName, layout);
+  unsigned position = function.getNumArguments();
+  (void)function.insertArgument(
+      position, type, argumentAttributes.getDictionary(builder.getContext()),
+      loc);
+  return function.getArgument(position);
+}
+
+TypedAttr NodeBuilder::getConstant() {
+  APInt bits = APInt(64, numbers.front(), /*isSigned=*/true)
+                   .trunc(elementType.getIntOrFloatBitWidth());
+  if (auto type = dyn_cast<FloatType>(elementType))
+    return FloatAttr::get(type, APFloat(type.getFloatSemantics(), bits));
+  return IntegerAttr::get(elementType, bits);
+}
+
+Operation *NodeBuilder::createOperator() {
+  Value input = operands.front();
+  ValueRange indices = ValueRange(operands).drop_front();
+  Type kept = getElementTypeOrSelf(input);
+  if (std::optional<Mode> known = symbolizeMode(mode);
+      known && name == "Elemwise")
+    return infer<ElemwiseOp>(ElemwiseOp::getModeInfo(*known).isPredicate
+                                 ? builder.getI1Type()
+                                 : getElementTypeOrSelf(operands.back()),
+                             *known, operands);
+  if (std::optional<ReduceMode> known = symbolizeReduceMode(mode);
+      known && name == "Reduce") {
+    bool isPosition =
+        known == ReduceMode::ARGMIN || known == ReduceMode::ARGMAX;
+    return infer<ReduceOp>(isPosition ? builder.getI64Type() : kept, *known,
+                           input, attributes, /*keepdim=*/true);
+  }
+  if (name == "TypeCvt" && elementType)
+    return infer<TypeCvtOp>(elementType, input, TypeAttr(), IntegerAttr());
+  if (name == "Dimshuffle")
+    return infer<DimshuffleOp>(
+        kept, input,
+        builder.getI32ArrayAttr(llvm::to_vector_of<int32_t>(attributes)));
+  if (name == "Broadcast")
+    return infer<BroadcastOp>(kept, input, indices, numbers);
+  if (name == "Reshape")
+    return infer<ReshapeOp>(kept, input, indices, numbers);
+  if (name == "Concat" && attributes.size() == 1)
+    return infer<ConcatOp>(kept, operands, attributes.front());
+  if (name == "Subtensor") {
+    ArrayRef<int64_t> offsets = numbers.take_front(attributes.size());
+    size_t split = std::min<size_t>(
+        llvm::count_if(offsets, ShapedType::isDynamic), indices.size());
+    return infer<SubtensorOp>(kept, input, indices.take_front(split),
+                              indices.drop_front(split), ValueRange(), offsets,
+                              numbers.drop_front(offsets.size()), attributes);
+  }
+  emitError(loc) << "'" << name << "' is no operator, or has a wrong mode or "
+                 << "attribute";
+  return nullptr;
+}
+
+Operation *NodeBuilder::createOp() {
+  if (name == "return") {
+    function.setType(builder.getFunctionType(function.getArgumentTypes(),
+                                             ValueRange(operands).getTypes()));
+    return func::ReturnOp::create(builder, loc, operands);
+  }
+  if (name == "sconst" && elementType && isElementType(elementType) &&
+      numbers.size() == 1)
+    return SconstOp::create(builder, loc, elementType, getConstant());
+  if (operands.empty()) {
+    emitError(loc) << "'" << name << "' lacks an operand or an element type";
+    return nullptr;
+  }
+  if (name == "assign")
+    return AssignOp::create(builder, loc, TypeRange(), operands);
+  if (name != "dim" || attributes.size() != 1)
+    return createOperator();
+  if (isa<MemRefType>(operands.front().getType()))
+    return memref::DimOp::create(builder, loc, operands.front(), attributes[0]);
+  return tensor::DimOp::create(builder, loc, operands.front(), attributes[0]);
+}
+
+FailureOr<Value> NodeBuilder::build() {
+  if (elementType && llvm::is_contained({"scalar", "tensor", "memref"}, name))
+    return addArgument();
+  Operation *op = createOp();
+  if (!op)
+    return failure();
+  if (failed(verify(op))) {
+    op->erase();
+    return failure();
+  }
+  return op->getNumResults() == 0 ? Value() : op->getResult(0);
+}
+
+struct MgbBuilder {
+  std::shared_ptr<MLIRContext> context = getContext();
+  OwningOpRef<func::FuncOp> function =
+      func::FuncOp::create(UnknownLoc::get(context.get()), "main",
+                           FunctionType::get(context.get(), {}, {}));
+};
+
+MgbBuilder *mgbBuilderCreate() {
+  auto *builder = new MgbBuilder;
+  builder->function->addEntryBlock();
+  return builder;
+}
+
+void mgbBuilderDestroy(MgbBuilder *builder) { delete builder; }
+
+MgbCode mgbBuilderAdd(MgbBuilder *builder, const MgbNode *node,
+                      MgbValue **result, MgbStatus *status) {
+  ScopedDiagnosticHandler handler(
+      builder->context.get(), [&](Diagnostic &diagnostic) {
+        if (status)
+          std::snprintf(status->message, MGB_MESSAGE_BYTES, "%s",
+                        diagnostic.str().c_str());
+      });
+  FailureOr<Value> value = NodeBuilder(*builder->function, *node).build();
+  if (failed(value))
+    return MGB_INVALID_ARGUMENT;
+  *result = static_cast<MgbValue *>(value->getAsOpaquePointer());
+  return MGB_OK;
+}
+
+void mgbBuilderPrint(MgbBuilder *builder, int withLocations,
+                     MgbTextCallback receive, void *user) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  builder->function->print(stream, OpPrintingFlags()
+                                       .enableDebugInfo(withLocations != 0)
+                                       .useLocalScope()
+                                       .assumeVerified());
+  receive(user, text.data(), text.size());
+}
+
+DLDataType mgbValueGetElementType(MgbValue *value) {
+  return *getDLDataType(getElementTypeOrSelf(unwrap(value)));
+}
+
+MgbIntegers mgbValueGetShape(MgbValue *value) {
+  ArrayRef<int64_t> shape = getShape(unwrap(value));
+  return {shape.data(), shape.size()};
+}

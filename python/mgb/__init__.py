@@ -1,0 +1,21 @@
+"""Compiles NumPy code into a few fused kernels. See docs/python.md."""
+
+from ._core import CompileError
+from .cache import CacheInfo, cache_info, clear_cache
+from .compiled import CompiledFunction, compile
+from .errors import TraceError
+from .explain import Explanation
+from .function import JitFunction, jit
+
+__all__ = [
+    "CacheInfo",
+    "CompileError",
+    "CompiledFunction",
+    "Explanation",
+    "JitFunction",
+    "TraceError",
+    "cache_info",
+    "clear_cache",
+    "compile",
+    "jit",
+]

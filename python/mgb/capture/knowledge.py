@@ -1,0 +1,195 @@
+"""What is known, without looking inside, of Python's and NumPy's own objects."""
+
+import collections
+import copy
+import dataclasses
+import functools
+import operator
+import re
+import types
+from typing import Any
+
+import numpy as np
+
+# Packages whose functions and classes compute from their arguments alone...
+_LIBRARIES = {
+    *[
+        "abc",
+        "bisect",
+        "builtins",
+        "cmath",
+        "collections",
+        "contextlib",
+        "copy",
+        "dataclasses",
+        "enum",
+    ],
+    *[
+        "functools",
+        "itertools",
+        "logging",
+        "math",
+        "numbers",
+        "operator",
+        "re",
+        "types",
+        "typing",
+        "warnings",
+    ],
+    *["mgb", "ml_dtypes", "numpy"],
+}
+_SCIPY = ("scipy.special", "scipy._lib")
+# ...apart from these.
+_IMPURE = {
+    "builtins": ["__import__", "eval", "exec", "globals", "id", "input", "open"],
+    "numpy": [
+        "datetime64",
+        "fromfile",
+        "fromregex",
+        "genfromtxt",
+        "load",
+        "loadtxt",
+        "memmap",
+        "open_memmap",
+    ],
+}
+
+# Functions that reach attributes which the code does not name.
+REFLECTIVE: tuple[Any, ...] = (
+    *(getattr, hasattr, setattr, vars, dir, operator.attrgetter, operator.methodcaller),
+    *(
+        copy.copy,
+        copy.deepcopy,
+        dataclasses.asdict,
+        dataclasses.astuple,
+        dataclasses.replace,
+    ),
+)
+REFLECTIVE_ATTRIBUTES = {"__dict__", "__getattribute__"}
+
+# Functions through which code can make another instance of an object's class.
+CONSTRUCTIVE: tuple[Any, ...] = (type, copy.copy, copy.deepcopy, dataclasses.replace)
+CONSTRUCTORS = {"__new__", "__init__", "__post_init__", "__copy__", "__deepcopy__"}
+
+# Special methods that merely using an instance in a computation does not run.
+DORMANT = CONSTRUCTORS | {
+    f"__{name}__"
+    for name in [
+        "del",
+        "delattr",
+        "delitem",
+        "getnewargs",
+        "getstate",
+        "init_subclass",
+        "reduce",
+        "reduce_ex",
+        "repr",
+        "set_name",
+        "setattr",
+        "setitem",
+        "setstate",
+        "subclasshook",
+    ]
+}
+
+STORING_METHODS = {
+    "__setitem__",
+    *["add", "append", "appendleft", "extend", "insert", "setdefault", "update"],
+}
+
+# Types that hold nothing that can change.
+ATOMS: tuple[type, ...] = (
+    *(
+        type(None),
+        type(...),
+        type(NotImplemented),
+        bool,
+        int,
+        complex,
+        bytes,
+        range,
+        object,
+    ),
+    *(
+        re.Pattern,
+        types.CodeType,
+        types.GenericAlias,
+        types.UnionType,
+        operator.itemgetter,
+    ),
+    type(collections.namedtuple("Pair", "first").first),  # type: ignore[attr-defined]
+    type(vars(collections.abc.Sized)["_abc_impl"]),
+)
+
+# Types that only pass calls on to these attributes.
+WRAPPERS: dict[type, tuple[str, ...]] = {
+    types.MethodType: ("__func__", "__self__"),
+    types.MethodWrapperType: ("__self__",),
+    types.MethodDescriptorType: ("__objclass__",),
+    types.WrapperDescriptorType: ("__objclass__",),
+    staticmethod: ("__func__",),
+    classmethod: ("__func__",),
+    property: ("fget", "fset"),
+    slice: ("start", "stop", "step"),
+    functools.partial: ("func", "args", "keywords"),
+    functools.cached_property: ("func",),
+}
+
+SEQUENCES = (list, set, collections.deque, collections.OrderedDict)
+
+# Classes written in C whose instances keep no state that guards cannot see.
+TRANSPARENT = {
+    *(object, int, float, str, tuple, frozenset, dict, collections.defaultdict),
+    *(types.SimpleNamespace, np.ndarray, *SEQUENCES),
+}
+
+_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
+_ARRAY_FUNCTION: type = type(np.sum)
+
+
+def is_written_in_c(cls: type) -> bool:
+    if cls.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) != _HEAP_TYPE:
+        return True
+    # An extension's class may be mutable too.
+    constructor = vars(cls).get("__new__")
+    return (
+        type(constructor) is types.BuiltinFunctionType and constructor.__self__ is cls
+    ) or any(
+        type(entry) in (types.MethodDescriptorType, types.WrapperDescriptorType)
+        and entry.__objclass__ is cls
+        for entry in vars(cls).values()
+    )
+
+
+def is_library_module(name: str) -> bool:
+    package = name.partition(".")[0].lstrip("_")
+    return (package in _LIBRARIES or name.startswith(_SCIPY)) and not name.startswith(
+        "numpy.random"
+    )
+
+
+def is_routine(value: Any) -> bool:
+    return type(value) in (
+        types.FunctionType,
+        types.BuiltinFunctionType,
+        _ARRAY_FUNCTION,
+    ) or isinstance(value, type)
+
+
+def home_of(routine: Any) -> str:
+    """Its module's name. `__module__` may have been copied from a wrapped function."""
+    if type(routine) is types.FunctionType:
+        return str(routine.__globals__.get("__name__", ""))
+    return routine.__module__ or ""
+
+
+def is_impure(routine: Any) -> bool:
+    home = home_of(routine)
+    return home.startswith("numpy.random") or routine.__name__ in _IMPURE.get(
+        home.partition(".")[0], ()
+    )
+
+
+def calls_python(ufunc: np.ufunc) -> bool:
+    """Whether it comes from `np.frompyfunc`."""
+    return all(set(loop) <= set("O->") for loop in ufunc.types)

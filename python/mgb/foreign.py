@@ -1,0 +1,132 @@
+"""Shows every kind of array as a plain NumPy one, and gives results back in kind.
+
+No library is imported here: an array of its kind proves that it already is.
+"""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from .layout import Array
+
+
+class Library:
+    """Any library of the array API standard."""
+
+    def view(self, array: Any) -> Array:
+        return _core.from_dlpack(array)
+
+    def note_write(self, array: Any, view: Array) -> None:
+        """Called once a kernel has changed `view`."""
+
+    def wrap(self, result: Array, like: Any) -> Any:
+        if not hasattr(like, "__array_namespace__"):
+            return result
+        return like.__array_namespace__().from_dlpack(_core.to_dlpack(result))
+
+
+class _Torch(Library):
+    def view(self, array: Any) -> Array:
+        torch = sys.modules["torch"]
+        if type(array) not in (torch.Tensor, torch.nn.Parameter):
+            raise _refuse_subclass(array, "x.as_subclass(torch.Tensor)")
+        if array.requires_grad and torch.is_grad_enabled():
+            raise TypeError(
+                "this tensor requires a gradient, which mgb would not record: "
+                "pass x.detach(), or call under torch.no_grad()"
+            )
+        # DLPack has no word for a pending negation.
+        return super().view(array.detach().resolve_neg())
+
+    def note_write(self, array: Any, view: Array) -> None:
+        torch = sys.modules["torch"]
+        if array.is_neg():
+            array.copy_(self.wrap(view, array))
+        elif not array.is_inference():
+            torch.autograd.graph.increment_version(array)
+
+    def wrap(self, result: Array, like: Any) -> Any:
+        return sys.modules["torch"].from_dlpack(_core.to_dlpack(result))
+
+
+class _Jax(Library):
+    def view(self, array: Any) -> Array:
+        view = super().view(array)
+        view.flags.writeable = False
+        return view
+
+    def wrap(self, result: Array, like: Any) -> Any:
+        if sys.modules["jax"].dtypes.canonicalize_dtype(result.dtype) != result.dtype:
+            raise TypeError(
+                f"a result is {result.dtype}, which JAX would narrow: convert it with "
+                "astype, or set jax_enable_x64"
+            )
+        return super().wrap(result, like)
+
+
+def _refuse_subclass(array: Any, plain: str) -> TypeError:
+    return TypeError(
+        f"mgb would drop what {type(array).__name__} adds to an array: "
+        f"pass {plain} if that is what you mean"
+    )
+
+
+def _library_of(value: Any) -> Library | None:
+    if not hasattr(type(value), "__dlpack__"):
+        return None
+    for module, name, library in (("torch", "Tensor", _Torch), ("jax", "Array", _Jax)):
+        if isinstance(value, getattr(sys.modules.get(module), name, ())):
+            return library()
+    return Library()
+
+
+class _NumPy(Library):
+    def view(self, array: Any) -> Array:
+        # A memory map's ufuncs give plain arrays too.
+        if type(array) not in (np.ndarray, np.memmap):
+            raise _refuse_subclass(array, "np.asarray(x)")
+        if array.flags.aligned and array.dtype.isnative:
+            return np.asarray(array)
+        copy = np.array(array, array.dtype.newbyteorder("="))
+        copy.flags.writeable = array.flags.writeable
+        return copy
+
+    def note_write(self, array: Any, view: Array) -> None:
+        if not np.may_share_memory(array, view):
+            array[...] = view
+
+
+class Adapter:
+    """The arrays of one call."""
+
+    def __init__(self) -> None:
+        self._views: dict[int, Array] = {}  # By the id of the original.
+        self._originals: dict[int, tuple[Library, Any]] = {}  # By the id of the view.
+
+    def view(self, leaf: Any) -> Any:
+        """A native, aligned `np.ndarray` if `leaf` is an array, and else `leaf`."""
+        library = _NumPy() if isinstance(leaf, np.ndarray) else _library_of(leaf)
+        if library is None:
+            return leaf
+        if id(leaf) not in self._views:
+            view = self._views[id(leaf)] = library.view(leaf)
+            self._originals[id(view)] = library, leaf
+        return self._views[id(leaf)]
+
+    def note_writes(self, views: Iterable[Array]) -> None:
+        for view in views:
+            library, original = self._originals[id(view)]
+            library.note_write(original, view)
+
+    def restore(self, result: Any) -> Any:
+        """Gives a result the kind of the first array that is not NumPy's."""
+        if id(result) in self._originals:
+            return self._originals[id(result)][1]
+        if isinstance(result, np.ndarray | np.generic):
+            for library, original in self._originals.values():
+                if not isinstance(library, _NumPy):
+                    return library.wrap(np.asarray(result), original)
+        return result

@@ -1,0 +1,206 @@
+"""One traced call: stand-ins for its arguments, and what became of them."""
+
+import contextvars
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from ..capture import State
+from ..errors import Location, TraceError, user_location
+from ..graph import Program, Value
+from ..layout import Layout
+from ..plan import Form, Tape, leaves_of
+from .array import ScalarTracer, Tracer
+from .operands import as_array
+from .scalar import Scalar, pinned, register_of, stand_in
+from .trace import Memory, Trace
+
+_IMMUTABLE = (
+    type(None),
+    bool,
+    int,
+    float,
+    str,
+    bytes,
+    type,
+    np.dtype,
+    np.number,
+    np.bool_,
+)
+
+_is_tracing = contextvars.ContextVar("is_tracing", default=False)
+
+
+def is_tracing() -> bool:
+    return _is_tracing.get()
+
+
+@dataclass
+class Outcome:
+    program: Program
+    tape: Tape
+    forms: list[Form]
+    returned: Any  # A tree of registers.
+    written: list[int]
+    hazards: list[tuple[int, int]]
+
+
+def with_out(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the keyword `out`: an array for each result, to store it in."""
+
+    @functools.wraps(function, updated=())
+    def body(*args: Any, out: Any = None, **kwargs: Any) -> Any:
+        results = function(*args, **kwargs)
+        if out is None:
+            return results
+        if isinstance(results, dict) and isinstance(out, dict):
+            out = {key: out[key] for key in results}
+        sources, destinations = leaves_of(results), leaves_of(out)
+        if len(sources) != len(destinations) or not all(
+            isinstance(x, np.ndarray) for x in destinations
+        ):
+            raise TypeError(
+                f"out= needs one array for each of the {len(sources)} results"
+            )
+        # A result may be a view of an array that is about to be written.
+        copies = [np.copy(x) if isinstance(x, np.ndarray) else x for x in sources]
+        for source, destination in zip(copies, destinations, strict=True):
+            if np.shape(source) != destination.shape:
+                raise ValueError(
+                    f"out= must have shape {np.shape(source)}, not {destination.shape}"
+                )
+            np.copyto(destination, source)
+        stored = iter(destinations)
+        return _core.map_leaves(lambda _: next(stored), results)
+
+    return body
+
+
+def trace_call(
+    function: Callable[..., Any],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    state: State,
+) -> Outcome:
+    call = _Call(function, (args, kwargs), state)
+    token = _is_tracing.set(True)
+    try:
+        return call.finish(call.run())
+    finally:
+        call.trace.is_open = False
+        _is_tracing.reset(token)
+
+
+class _Call:
+    def __init__(
+        self, function: Callable[..., Any], arguments: Any, state: State
+    ) -> None:
+        self.function, self.leaves = function, leaves_of(arguments)
+        self.trace = Trace(len(self.leaves), state)
+        self.stand_ins = [self._stand_in(*entry) for entry in enumerate(self.leaves)]
+        replacements = iter(self.stand_ins)
+        self.arguments = _core.map_leaves(lambda _: next(replacements), arguments)
+        self.results: dict[int, tuple[Value, Form]] = {}  # By the array's id.
+        # The plan's key has their addresses.
+        self.trace.tape.constant(_core.labels(arguments))
+
+    def _stand_in(self, register: int, leaf: Any) -> Any:
+        trace = self.trace
+        if type(leaf) is np.ndarray:
+            layout = Layout.of(leaf)
+            value = trace.graph.array_input(leaf.dtype, layout, register)
+            return Tracer(
+                trace,
+                Memory(value, register),
+                layout,
+                is_writeable=leaf.flags.writeable,
+            )
+        if not _core.is_number(leaf):
+            trace.tape.constant(leaf)
+            return leaf
+        scalar = stand_in(trace, register, leaf)
+        return pinned(scalar) if trace.state.needs_real_numbers else scalar
+
+    def _refuse(self, problem: str, way_out: str) -> TraceError:
+        code = getattr(
+            getattr(self.function, "__wrapped__", self.function), "__code__", None
+        )
+        location = (
+            Location(code.co_filename, code.co_firstlineno) if code else user_location()
+        )
+        return TraceError.at(location, problem, way_out)
+
+    def _describe_containers(self) -> list[tuple[Any, list[int]]]:
+        args, kwargs = self.arguments
+        return [
+            (_core.map_leaves(lambda _: None, tree), list(map(id, leaves_of(tree))))
+            for tree in (*args, *kwargs.values())
+        ]
+
+    def run(self) -> Any:
+        args, kwargs = self.arguments
+        before = self._describe_containers()
+        try:
+            results = self.function(*args, **kwargs)
+        except Exception as error:
+            # NumPy wraps some errors in its own.
+            if self.trace.first_refusal not in (None, error):
+                raise self.trace.first_refusal from None
+            raise
+        if self.trace.first_refusal:
+            raise self.trace.first_refusal
+        if self._describe_containers() != before:
+            raise self._refuse(
+                "the function changes a list or dict that it was given",
+                "Return the new values, or update the arrays in place, as in `d[k] += 1`.",
+            )
+        return results
+
+    def _place(self, leaf: Any) -> int | Tracer:
+        """The register that already holds a result, or else the array to compute."""
+        for register, candidate in enumerate(self.stand_ins):
+            if leaf is candidate:
+                return register
+        if isinstance(leaf, Tracer) or (isinstance(leaf, np.ndarray)):
+            return as_array(self.trace, leaf)
+        if isinstance(leaf, (Scalar, *_IMMUTABLE)) or _core.is_number(leaf):
+            return register_of(self.trace, leaf)
+        raise self._refuse(
+            f"cannot return a {type(leaf).__name__}",
+            "Return arrays and numbers, alone or in tuples, named tuples, lists and dicts.",
+        )
+
+    def _register(self, placed: int | Tracer) -> int:
+        if not isinstance(placed, Tracer):
+            return placed
+        if id(placed) not in self.results:
+            form = Form(placed._layout.is_fortran, isinstance(placed, ScalarTracer))
+            axes = range(placed.ndim)[:: -1 if form.is_fortran else 1]
+            self.results[id(placed)] = (
+                self.trace.graph.dimshuffle(placed._read(), axes),
+                form,
+            )
+        return self.trace.tape.next_register + list(self.results).index(id(placed))
+
+    def finish(self, results: Any) -> Outcome:
+        trace = self.trace
+        placed = _core.map_leaves(self._place, results)
+        returned = _core.map_leaves(self._register, placed)
+        written = [x.register for x in trace.written if x.register is not None]
+        for memory, destination in trace.written.items():
+            trace.graph.write(destination, memory.value)
+        captured = (
+            [trace.tape.constant(x) for x in trace.state.arrays] if written else []
+        )
+        return Outcome(
+            trace.graph.finish([value for value, _ in self.results.values()]),
+            trace.tape,
+            [form for _, form in self.results.values()],
+            returned,
+            written,
+            [*trace.hazards, *((x, array) for x in written for array in captured)],
+        )

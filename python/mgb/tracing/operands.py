@@ -1,0 +1,125 @@
+"""Brings what a NumPy function is given into the graph, and its result out."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from ..foreign import Adapter
+from ..graph import Value
+from ..layout import Array, DType, Layout
+from .array import OUTSIDE, Tracer, check_open, new_array
+from .scalar import example, scalar_value
+from .trace import Memory, Trace
+
+# A tracer, or a Python int or float, whose type yields to that of an array.
+Operand = Any
+
+
+def is_weak(operand: Any) -> bool:
+    return type(example(operand)) in (int, float)
+
+
+def as_operand(trace: Trace, operand: Any) -> Operand:
+    return operand if is_weak(operand) else as_array(trace, operand)
+
+
+def as_array(trace: Trace, operand: Any) -> Tracer:
+    if isinstance(operand, Tracer):
+        check_open(operand)
+        return operand
+    number = example(operand)
+    if _core.is_number(number) or type(number) is bool:
+        dtype = np.result_type(number)
+        return new_array(trace, scalar_value(trace, operand, dtype), Layout((), ()))
+    if type(operand) in (list, tuple):
+        operand = np.array(operand)
+    try:
+        array = Adapter().view(operand)
+    except TypeError as error:
+        raise trace.refuse(str(error), OUTSIDE) from None
+    if type(array) is not np.ndarray:
+        raise _refuse_type(trace, type(number).__name__)
+    _check_type(trace, array.dtype)
+    return _lift(trace, array)
+
+
+def _refuse_type(trace: Trace, name: object) -> Exception:
+    return trace.refuse(
+        f"mgb computes on real numbers and bools, not on {name}", OUTSIDE
+    )
+
+
+def _check_type(trace: Trace, dtype: DType) -> None:
+    try:
+        _core.type_name(dtype)
+    except TypeError:
+        raise _refuse_type(trace, dtype) from None
+
+
+def _lift(trace: Trace, array: Array) -> Tracer:
+    """A real array that the function has made or captured."""
+    # The function may go on to change it.
+    source = array.copy("K")
+    register = trace.tape.constant(source)
+    value = trace.graph.array_input(source.dtype, Layout.of(source), register)
+    return Tracer(trace, Memory(value), Layout.of(array), is_writeable=False)
+
+
+def promotion_type(operand: Operand) -> Any:
+    """What NumPy's rules of promotion see."""
+    return example(operand) if is_weak(operand) else operand.dtype
+
+
+def converted(trace: Trace, operand: Operand, dtype: DType) -> Value:
+    _check_type(trace, dtype)
+    if is_weak(operand):
+        return scalar_value(trace, operand, dtype)
+    return trace.graph.cast(operand._read(), dtype)
+
+
+def layouts_of(operands: Iterable[Operand]) -> list[Layout]:
+    return [x._layout for x in operands if isinstance(x, Tracer)]
+
+
+def deliver(
+    trace: Trace,
+    result: Tracer,
+    out: Any,
+    where: Any = True,
+    casting: Any = "same_kind",
+) -> Tracer:
+    """`result`, or else `out` with the result stored in it."""
+    if type(out) is tuple:
+        (out,) = out
+    if out is None:
+        if where is not True:
+            raise trace.refuse(
+                "where= without out= leaves elements undefined",
+                "Use np.where, or give out=.",
+            )
+        return result
+    if not isinstance(out, Tracer):
+        raise trace.refuse(
+            "cannot write a traced value into an array that is not traced",
+            "Pass that array as an argument, or write `a = a + b` for `a += b`.",
+        )
+    if not np.can_cast(result.dtype, out.dtype, casting):
+        raise TypeError(
+            f"cannot cast the result from {result.dtype} to {out.dtype} with casting rule {casting!r}"
+        )
+    value = converted(trace, result, as_array(trace, out).dtype)
+    if where is not True:
+        value = trace.graph.elemwise(
+            "select", as_mask(trace, where), value, out._read()
+        )
+    out._write(trace.graph.broadcast(value, out.shape))
+    return out
+
+
+def as_mask(trace: Trace, where: Any) -> Value:
+    mask = as_array(trace, where)
+    if mask.dtype != bool:
+        raise TypeError(f"where= must hold bools, not {mask.dtype}")
+    return mask._read()

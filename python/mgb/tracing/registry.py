@@ -1,0 +1,17 @@
+"""The one table of NumPy's functions that can be traced."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+Implementation = TypeVar("Implementation", bound=Callable[..., Any])
+
+# Each implementation takes the trace, and then the arguments of the function itself.
+IMPLEMENTATIONS: dict[Any, Callable[..., Any]] = {}
+
+
+def implements(*functions: Any) -> Callable[[Implementation], Implementation]:
+    def register(implementation: Implementation) -> Implementation:
+        IMPLEMENTATIONS.update(dict.fromkeys(functions, implementation))
+        return implementation
+
+    return register

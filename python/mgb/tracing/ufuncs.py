@@ -1,0 +1,127 @@
+"""Calls of ufuncs, and so operators. NumPy chooses the loop, and so the types."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..graph import Value
+from ..layout import DType, result_layout
+from .array import OUTSIDE, new_array
+from .kernels import Kernel, kernel_of
+from .operands import Operand, as_operand, converted, deliver, is_weak, layouts_of
+from .registry import implements
+from .scalar import Scalar, example
+from .trace import Trace
+
+_COMPARISONS = (
+    np.less,
+    np.less_equal,
+    np.greater,
+    np.greater_equal,
+    np.equal,
+    np.not_equal,
+)
+# Up to this power, multiplying in f64 is exact enough for f32, and far quicker.
+_MAX_MULTIPLIED_POWER = 8
+
+
+@lru_cache(maxsize=1024)
+def _resolve(
+    ufunc: np.ufunc, given: tuple[Any, ...], dtype: DType | None, casting: Any
+) -> tuple[DType, ...]:
+    signature = (None,) * ufunc.nin + (dtype,) * ufunc.nout
+    return ufunc.resolve_dtypes(given, signature=signature, casting=casting)
+
+
+@implements(np.ufunc.__call__)
+def _call(
+    trace: Trace,
+    ufunc: np.ufunc,
+    *inputs: Any,
+    out: tuple[Any, ...] = (),
+    where: Any = True,
+    casting: Any = "same_kind",
+    order: str = "K",
+    dtype: Any = None,
+    subok: bool = True,
+) -> Any:
+    kernel = kernel_of(ufunc)
+    if kernel is None:
+        raise trace.refuse(f"cannot trace {ufunc.__name__}", OUTSIDE)
+    operands = [as_operand(trace, x) for x in inputs]
+    outs = out or (None,) * ufunc.nout
+    given = [type(example(x)) if is_weak(x) else x.dtype for x in operands]
+    given += [getattr(x, "dtype", None) for x in outs]
+    loop = _resolve(
+        ufunc, tuple(given), None if dtype is None else np.dtype(dtype), casting
+    )
+
+    values = _compute(trace, ufunc, kernel, operands, loop)
+    values = (values,) if isinstance(values, Value) else values
+    layout = result_layout(values[0].shape, layouts_of(operands), order)
+    results = tuple(
+        deliver(trace, new_array(trace, value, layout), destination, where, "unsafe")
+        for value, destination in zip(values, outs, strict=True)
+    )
+    return results if ufunc.nout > 1 else results[0]
+
+
+def _compute(
+    trace: Trace,
+    ufunc: np.ufunc,
+    kernel: Kernel,
+    operands: list[Operand],
+    loop: tuple[DType, ...],
+) -> Any:
+    special = None
+    if ufunc in _COMPARISONS:
+        special = _compare_beyond_range(trace, ufunc, operands, loop[0])
+    elif ufunc is np.power and is_weak(operands[1]):
+        special = _scalar_power(trace, operands[0], operands[1], loop[0])
+    if special is not None:
+        return special
+    pairs = zip(operands, loop, strict=False)
+    return kernel(trace.graph, *(converted(trace, x, dtype) for x, dtype in pairs))
+
+
+def _compare_beyond_range(
+    trace: Trace, ufunc: np.ufunc, operands: list[Operand], dtype: DType
+) -> Value | None:
+    """The one answer that all elements give to an int that their type cannot hold."""
+    numbers = [x for x in operands if is_weak(x)]
+    if len(numbers) != 1 or dtype.kind not in "iu":
+        return None
+    limits = np.iinfo(dtype)
+    side = -1 if numbers[0] < limits.min else 1 if numbers[0] > limits.max else 0
+    if not side:
+        return None
+    answer = ufunc(*(side if is_weak(x) else 0 for x in operands))
+    ((shape, _),) = layouts_of(operands)
+    return trace.graph.broadcast(trace.graph.constant(answer, answer.dtype), shape)
+
+
+def _scalar_power(
+    trace: Trace, base: Operand, exponent: Any, dtype: DType
+) -> Value | None:
+    """The powers that NumPy computes exactly, and those that are cheaper than pow."""
+    graph = trace.graph
+    if dtype.kind in "iu" and exponent < 0:
+        raise ValueError("Integers to negative integer powers are not allowed.")
+    # Testing an argument for each of them would split it among too many kernels.
+    is_argument = isinstance(exponent, Scalar)
+    if exponent == 2:
+        return graph.elemwise("square", converted(trace, base, dtype))
+    if dtype.kind == "f" and exponent == 0.5:
+        return graph.elemwise("sqrt", converted(trace, base, dtype))
+    if dtype.kind == "f" and exponent == -1:
+        return graph.elemwise("true_div", 1, converted(trace, base, dtype))
+    if is_argument or exponent not in range(1, _MAX_MULTIPLIED_POWER + 1):
+        return None
+    if dtype == np.float64 and exponent > 1:
+        return None
+    wide = dtype if dtype.kind in "iu" else np.dtype(np.float64)
+    x = product = graph.cast(converted(trace, base, dtype), wide)
+    for _ in range(int(exponent) - 1):
+        product = graph.elemwise("mul", product, x)
+    return graph.cast(product, dtype)

@@ -1,0 +1,45 @@
+//===- Compiler.h - Bindings of the JIT -------------------------*- C++ -*-===//
+
+#ifndef MGB_PYTHON_COMPILER_H
+#define MGB_PYTHON_COMPILER_H
+
+#include "Arrays.h"
+#include "Mgb/CAPI/Jit.h"
+
+#include <nanobind/stl/string.h>
+
+#include <memory>
+
+namespace mlir::mgb::python {
+
+/// Throws the Python exception that suits `code`, unless that is `MGB_OK`.
+void checkStatus(MgbCode code, const MgbStatus &status);
+
+/// An `MgbTextCallback` whose `user` is a `std::string`.
+void assignText(void *user, const char *text, size_t bytes);
+
+nb::tuple makeTuple(std::span<const int64_t> integers);
+
+/// What a call with some arguments must allocate.
+struct Allocations {
+  std::vector<Tensor> results;
+  size_t workspaceBytes = 0;
+};
+
+class Executable {
+public:
+  explicit Executable(MgbExecutable *executable)
+      : executable(executable, mgbExecutableDestroy) {}
+
+  const MgbExecutable *get() const { return executable.get(); }
+
+  /// Throws a `ValueError` if the arguments do not fit the function.
+  Allocations inferShapes(const std::vector<Tensor> &arguments) const;
+
+private:
+  std::shared_ptr<MgbExecutable> executable;
+};
+
+} // namespace mlir::mgb::python
+
+#endif // MGB_PYTHON_COMPILER_H

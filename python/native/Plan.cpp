@@ -1,0 +1,204 @@
+//===- Plan.cpp - All that one call does ----------------------------------===//
+
+#include "Plan.h"
+
+#include "Module.h"
+#include "Pool.h"
+#include "Tree.h"
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace mlir::mgb::python {
+
+template <typename T>
+static T getField(nb::handle record, const char *name) {
+  return nb::cast<T>(record.attr(name));
+}
+
+static Plan::Result describeResult(Tensor tensor, nb::handle form) {
+  Plan::Result result = {std::move(tensor)};
+  result.isFortran = getField<bool>(form, "is_fortran");
+  result.isScalar = getField<bool>(form, "is_scalar");
+  result.shape = result.tensor.shape;
+  if (result.isFortran)
+    std::ranges::reverse(result.shape);
+  result.bytes =
+      std::accumulate(result.shape.begin(), result.shape.end(),
+                      size_t(result.tensor.type.bits / 8), std::multiplies());
+  return result;
+}
+
+Plan::Plan(nb::handle recipe)
+    : hazards(getField<decltype(hazards)>(recipe, "hazards")),
+      executable(getField<Executable>(recipe, "executable")),
+      arguments(getField<decltype(arguments)>(recipe, "arguments")),
+      releasesGil(getField<bool>(recipe, "releases_gil")),
+      weight(getField<size_t>(recipe, "weight")),
+      written(getField<std::vector<int>>(recipe, "written")) {
+  returned = references.keep(recipe.attr("returned"));
+  if (nb::object held = recipe.attr("guards"); !held.is_none())
+    guards = nb::cast<const Guards *>(references.keep(held));
+
+  nb::object tape = recipe.attr("tape");
+  for (nb::handle constant : tape.attr("constants"))
+    constants.push_back(references.keep(constant));
+  for (nb::handle step : tape.attr("steps")) {
+    nb::object function = step.attr("function");
+    steps.push_back({function.is_none() ? nullptr : references.keep(function),
+                     getField<std::vector<int>>(step, "operands"),
+                     references.keep(step.attr("expected")),
+                     getField<bool>(step, "checks_type")});
+  }
+
+  Allocations allocations = executable.inferShapes(arguments);
+  workspaceBytes = allocations.workspaceBytes;
+  nb::object forms = recipe.attr("forms");
+  for (Tensor &tensor : allocations.results)
+    results.push_back(describeResult(std::move(tensor), forms[results.size()]));
+}
+
+/// Null if the step raises. The trace that follows raises it again, from the
+/// user's own line.
+nb::object Plan::evaluate(const Step &step, const Registers &registers) const {
+  if (!step.function)
+    return nb::borrow(read(registers, step.operands.at(0)));
+  std::pmr::vector<PyObject *> operands(step.operands.size(),
+                                        registers.get_allocator());
+  for (size_t i = 0; i < operands.size(); ++i)
+    operands[i] = read(registers, step.operands[i]).ptr();
+  PyObject *value = PyObject_Vectorcall(step.function.ptr(), operands.data(),
+                                        operands.size(), nullptr);
+  if (!value && !PyErr_ExceptionMatches(PyExc_Exception))
+    nb::raise_python_error();
+  if (!value)
+    PyErr_Clear();
+  return nb::steal(value);
+}
+
+bool Plan::evaluate(Registers &registers) const {
+  size_t numLeaves = registers.size();
+  for (const Step &step : steps) {
+    nb::object value = evaluate(step, registers);
+    if (!value || !(step.checksType ? value.type().is(step.expected.type())
+                                    : isSame(value, step.expected))) {
+      registers.resize(numLeaves);
+      return false;
+    }
+    registers.push_back(std::move(value));
+  }
+  return true;
+}
+
+static bool sharesMemory(nb::handle first, nb::handle second) {
+  std::span<const char> lhs = getBounds(asArray(first));
+  std::span<const char> rhs = getBounds(asArray(second));
+  if (lhs.data() >= rhs.data() + rhs.size() ||
+      rhs.data() >= lhs.data() + lhs.size())
+    return false;
+  // They may yet interleave, as columns do. Past its bound on work, NumPy
+  // answers that they might share.
+  constexpr int kMaxWork = 1 << 16;
+  return nb::cast<bool>(nb::module_::import_("numpy").attr("may_share_memory")(
+      first, second, kMaxWork));
+}
+
+bool Plan::hasHazard(const Registers &registers) const {
+  return std::ranges::any_of(hazards, [&](std::pair<int, int> pair) {
+    return sharesMemory(read(registers, pair.first),
+                        read(registers, pair.second));
+  });
+}
+
+static nb::object allocate(const Plan::Result &result) {
+  int order = result.isFortran ? NPY_ARRAY_F_CONTIGUOUS : 0;
+  if (result.bytes < kMinPooledBytes)
+    return makeArray(result.tensor.dtype, result.shape, nullptr, order);
+  auto block = std::make_unique<Block>(result.bytes);
+  nb::capsule owner(block.get(), [](void *held) noexcept {
+    delete static_cast<Block *>(held);
+  });
+  return makeArray(result.tensor.dtype, result.shape, nullptr,
+                   order | NPY_ARRAY_WRITEABLE, block.release()->getData(),
+                   owner);
+}
+
+void Plan::launch(Registers &registers) const {
+  std::pmr::vector<DLTensor> tensors(registers.get_allocator());
+  tensors.reserve(arguments.size() + results.size());
+  std::pmr::vector<int64_t> scalars(arguments.size(), tensors.get_allocator());
+  for (const Tensor &argument : arguments) {
+    int64_t &scalar = scalars[tensors.size()];
+    DLTensor &tensor = tensors.emplace_back(argument.describe());
+    if (!argument.source)
+      continue;
+    nb::handle value = read(registers, *argument.source);
+    if (PyArray_CheckExact(value.ptr()))
+      tensor.data = PyArray_DATA(asArray(value));
+    else if (PyArray_Pack(asDescr(argument.dtype), &scalar, value.ptr()) == 0)
+      tensor.data = &scalar;
+    else
+      nb::raise_python_error();
+  }
+  for (const Result &result : results) {
+    nb::handle array = registers.emplace_back(allocate(result));
+    tensors.emplace_back(result.tensor.describe()).data =
+        PyArray_DATA(asArray(array));
+  }
+
+  Block workspace(workspaceBytes);
+  MgbCall call = {
+      tensors.data(), arguments.size(),    tensors.data() + arguments.size(),
+      results.size(), workspace.getData(), workspaceBytes};
+  MgbStatus status;
+  std::optional<nb::gil_scoped_release> released;
+  if (releasesGil)
+    released.emplace();
+  if (MgbCode code =
+          mgbExecutableRun(executable.get(), nullptr, &call, &status))
+    checkStatus(code, status);
+}
+
+nb::object Plan::run(Registers &registers) const {
+  size_t position = registers.size();
+  launch(registers);
+  for (const Result &result : results) {
+    nb::object &array = registers[position++];
+    if (result.isScalar)
+      array = check(PyArray_Return(asArray(array.release())));
+  }
+  return mapLeaves(returned, [&](nb::handle index) {
+    return nb::borrow(read(registers, int(PyLong_AsLong(index.ptr()))));
+  });
+}
+
+static Registers toRegisters(const nb::list &leaves) {
+  Registers registers;
+  for (nb::handle leaf : leaves)
+    registers.push_back(nb::borrow(leaf));
+  return registers;
+}
+
+static nb::object runOnLeaves(const Plan &plan, const nb::list &leaves) {
+  Registers registers = toRegisters(leaves);
+  if (!plan.evaluate(registers))
+    throw nb::value_error("the plan was made for other scalars");
+  return plan.run(registers);
+}
+
+void bindPlan(nb::module_ &module) {
+  static PyType_Slot slots[] = {getTraverseSlot<Plan>(), {}};
+  nb::class_<Plan>(module, "Plan", nb::type_slots(slots))
+      .def(nb::init<nb::handle>())
+      .def_prop_ro("written", &Plan::getWritten)
+      .def("has_hazard",
+           [](const Plan &plan, const nb::list &leaves) {
+             return plan.hasHazard(toRegisters(leaves));
+           })
+      .def("run", runOnLeaves);
+}
+
+} // namespace mlir::mgb::python

@@ -1,0 +1,112 @@
+"""What cannot be traced raises an error that names the line and the way out."""
+
+import dataclasses
+import math
+import types
+
+import numpy as np
+import pytest
+import scipy.special
+
+import mgb
+from support.jitting import numbers
+
+TABLE = np.arange(9.0)
+
+
+def fill_real_array(x):
+    np.zeros(4)[:] = x
+
+
+def add_to_real_array(x):
+    TABLE[:4] += x
+
+
+def assign_part(x):
+    x[1:] = 0
+
+
+def swallow(x):
+    try:
+        return x * float(x[0])
+    except TypeError:
+        return x
+
+
+@pytest.mark.parametrize(
+    ("function", "line", "message"),
+    [
+        (lambda x: x if x.sum() > 0 else -x, 0, "np.where in place of a branch"),
+        (lambda x: math.exp(x[0]), 0, "NumPy's functions in place of math's"),
+        (lambda x: x.tolist(), 0, "needs this array's values"),
+        (lambda x: np.asarray(x), 0, "Leave out np.asarray"),
+        (lambda x: np.sort(x), 0, "cannot trace numpy.sort"),
+        (lambda x: x.cumsum(), 0, "cannot trace ndarray.cumsum"),
+        (lambda x: x @ x, 0, "cannot trace matmul"),
+        (lambda x: np.add.accumulate(x), 0, "cannot trace add.accumulate"),
+        (lambda x: np.subtract.reduce(x), 0, "cannot trace subtract.reduce"),
+        (lambda x: scipy.special.gamma(x), 0, "cannot trace gamma"),
+        (lambda x: x[x > 2], 0, "For a mask, use np.where"),
+        (lambda x: np.where(x), 0, "shape that depends on values"),
+        (lambda x: np.sqrt(x, out=None, where=x > 2), 0, "leaves elements undefined"),
+        (lambda x: TABLE[x.argmax()], 0, "needs this array's values"),
+        (lambda x: x * 1j, 0, "not on complex"),
+        (lambda x: x.astype(complex), 0, "not on complex128"),
+        (lambda x: types.SimpleNamespace(x=x), 0, "cannot return a SimpleNamespace"),
+        (fill_real_array, 1, "Pass an array that is to be filled as an argument"),
+        (add_to_real_array, 1, "Pass that array as an argument"),
+        (assign_part, 1, "cannot assign to part of an array"),
+        (swallow, 2, "needs this array's values"),
+    ],
+)
+def test_refusal(function, line, message):
+    with pytest.raises(mgb.TraceError, match=message) as error:
+        mgb.jit(function)(numbers(4))
+    place = f"{__file__}:{function.__code__.co_firstlineno + line}: "
+    assert str(error.value).startswith(place)
+
+
+def test_changing_a_container_is_refused():
+    def step(state):
+        state["w"] = state["w"] + 1
+
+    for function in (step, lambda state: state.clear()):
+        with pytest.raises(mgb.TraceError, match="changes a list or dict"):
+            mgb.jit(function)({"w": numbers(4)})
+
+
+def test_storing_a_traced_array_is_refused():
+    @dataclasses.dataclass
+    class Average:
+        mean: float = 0.0
+
+        @mgb.jit
+        def add(self, x):
+            self.mean = 0.9 * self.mean + x.sum()
+
+    average = Average()
+    with pytest.raises(
+        mgb.TraceError, match=r"stores a traced array in `Average\.mean`"
+    ):
+        average.add(numbers(4))
+    with pytest.raises(mgb.TraceError, match="left behind by the trace"):
+        average.mean + 1
+
+
+def test_overlap_in_a_function_that_is_traced_each_time_is_refused():
+    def f(x, y):
+        x += np.random.default_rng().random()
+        return x + y
+
+    x = numbers(4)
+    with pytest.raises(mgb.TraceError, match="Pass a copy"):
+        mgb.jit(f)(x, x)
+    assert x.tolist() == numbers(4).tolist()
+
+
+def test_unknown_devices_and_backends_list_the_known():
+    with pytest.raises(ValueError, match="unknown device 'tpu': choose from cpu"):
+        mgb.jit(np.negative, device="tpu")
+    with pytest.raises(mgb.CompileError, match="MLIR"):
+        mgb.jit(np.negative, backend="nonesuch")(numbers(4))
+    assert mgb.jit(np.negative, device="cpu", backend="MLIR")(np.ones(1)) == -1
