@@ -5,6 +5,7 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -43,13 +44,21 @@ std::unique_ptr<llvm::TargetMachine> mgb::createTargetMachine(ModuleOp module) {
       llvm::Reloc::PIC_));
 }
 
-/// Inlining these adds no code, and saves passing their memref descriptors.
-static void inlineFunctionsCalledOnce(llvm::Module &module) {
-  for (llvm::Function &function : module)
-    if (function.hasLocalLinkage() && function.hasOneUse() &&
-        !function.hasAddressTaken() &&
-        !function.hasFnAttribute(llvm::Attribute::NoInline))
-      function.addFnAttr(llvm::Attribute::AlwaysInline);
+/// Inlines a kernel into a caller that is there only to call it, which adds no
+/// code and saves passing memref descriptors. Several kernels stay apart, since
+/// LLVM's time grows faster than the number of loops in a function.
+static void inlineLoneKernels(llvm::Module &module) {
+  for (llvm::Function &caller : module) {
+    SmallVector<llvm::Function *> callees;
+    for (llvm::Instruction &instruction : llvm::instructions(caller))
+      if (auto *call = dyn_cast<llvm::CallInst>(&instruction))
+        if (llvm::Function *callee = call->getCalledFunction();
+            callee && callee->hasLocalLinkage())
+          callees.push_back(callee);
+    if (callees.size() == 1 && callees.front()->hasOneUse() &&
+        !callees.front()->hasFnAttribute(llvm::Attribute::NoInline))
+      callees.front()->addFnAttr(llvm::Attribute::AlwaysInline);
+  }
 }
 
 static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
@@ -66,7 +75,7 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 
   llvm::ModulePassManager passes;
   llvm::cantFail(builder.parsePassPipeline(passes, kPipeline));
-  inlineFunctionsCalledOnce(module);
+  inlineLoneKernels(module);
   passes.run(module, modules);
 }
 

@@ -201,6 +201,7 @@ mgb::makeArguments(Program &program, const RunOptions &options) {
       return error;
 
   std::vector<Array> arguments;
+  arguments.reserve(arrays.size());
   for (std::optional<Array> &array : arrays)
     arguments.push_back(std::move(*array));
   return arguments;

@@ -80,6 +80,7 @@ double PreparedCall::measure() {
 
 std::vector<PreparedCall::Output> PreparedCall::getOutputs() const {
   std::vector<Output> outputs;
+  outputs.reserve(arrays.size());
   for (size_t i = 0; i < call.numResults; ++i)
     outputs.push_back(
         {"result " + std::to_string(i), &arrays[call.numArguments + i]});

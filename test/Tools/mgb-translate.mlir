@@ -4,6 +4,9 @@
 // RUN: mgb-translate --mgb-to-llvmir --target=aarch64 %s | llc \
 // RUN:   | FileCheck %s --check-prefix=ARM --implicit-check-not=fmla
 
+// IR that is lowered already passes through.
+// RUN: mgb-opt %s --mgb-cpu-pipeline=target=x86-64-v3 | mgb-translate --mgb-to-llvmir | FileCheck %s
+
 // CHECK: target triple = "x86_64-unknown-linux-gnu"
 // CHECK: define i32 @mgb_run_multiply_add(ptr %0, ptr %1, ptr %2)
 

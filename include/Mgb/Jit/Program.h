@@ -17,7 +17,7 @@ class DiagnosticError
     : public llvm::ErrorInfo<DiagnosticError, llvm::StringError> {
 public:
   using ErrorInfo::ErrorInfo;
-  static char ID;
+  static char ID; // NOLINT(readability-identifier-naming): LLVM requires it.
 };
 
 /// How to compile a function.

@@ -131,11 +131,13 @@ private:
 struct EmitHostEntryPass : mgb::impl::EmitHostEntryPassBase<EmitHostEntryPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (failed(checkNamesAreFree(module)))
-      return signalPassFailure();
     auto functions = llvm::filter_to_vector(
         module.getOps<func::FuncOp>(),
         [](func::FuncOp function) { return function.isPublic(); });
+    if (functions.empty())
+      return markAllAnalysesPreserved();
+    if (failed(checkNamesAreFree(module)))
+      return signalPassFailure();
     EntryEmitter emitter(module);
     for (func::FuncOp function : functions)
       if (failed(emitter.emit(function)))

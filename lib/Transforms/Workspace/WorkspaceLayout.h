@@ -19,7 +19,7 @@ struct WorkspaceLayout {
 /// are never live together. Builds the arithmetic, and a check that it did not
 /// overflow, at the builder's position.
 WorkspaceLayout layOutWorkspace(ImplicitLocOpBuilder &builder,
-                                ArrayRef<memref::AllocOp> temporaries,
+                                ArrayRef<memref::AllocOp> allocs,
                                 const BufferAccesses &accesses);
 
 } // namespace mlir::mgb

@@ -82,9 +82,12 @@ TEST_F(Call, CompanionDescribesResults) {
   Tensor input = {nullptr, {5, 7}};
   DLTensor argument = input.get();
   int64_t shapes[2][2];
-  DLTensor results[2] = {};
-  results[0].shape = shapes[0];
-  results[1].shape = shapes[1];
+  DLTensor results[2] = {argument, argument};
+  for (int i : {0, 1}) {
+    results[i].ndim = 0;
+    results[i].dtype = {};
+    results[i].shape = shapes[i];
+  }
   MgbCall query = {&argument, 1, results, 2, nullptr, 0};
   ASSERT_EQ(mgbInferShapes(&query, nullptr, &function), MGB_OK);
   EXPECT_EQ(query.workspaceBytes, 5 * 4096u);

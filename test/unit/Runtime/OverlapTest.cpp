@@ -12,6 +12,7 @@ using namespace mlir::mgb::test;
 namespace {
 
 /// A function that writes two buffers of any strides, and does nothing.
+// NOLINTNEXTLINE(bugprone-random-generator-seed): the test must repeat.
 struct Overlap : testing::Test {
   bool accepts(Tensor a, Tensor b) {
     static constexpr int64_t dynamic[] = {MGB_DYNAMIC, MGB_DYNAMIC,
