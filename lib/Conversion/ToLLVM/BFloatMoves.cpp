@@ -1,4 +1,4 @@
-//H Moving bf16 without changing it
+//===- BFloatMoves.cpp - Moving bf16 as its bits --------------------------===//
 
 #include "BFloatMoves.h"
 

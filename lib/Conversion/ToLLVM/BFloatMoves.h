@@ -1,4 +1,7 @@
-//H Moving bf16 without changing it
+//===- BFloatMoves.h - Moving bf16 as its bits ------------------*- C++ -*-===//
+
+#ifndef MGB_LIB_CONVERSION_TOLLVM_BFLOATMOVES_H
+#define MGB_LIB_CONVERSION_TOLLVM_BFLOATMOVES_H
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -10,3 +13,5 @@ namespace mlir::mgb {
 void moveBFloatAsBits(ModuleOp module);
 
 } // namespace mlir::mgb
+
+#endif // MGB_LIB_CONVERSION_TOLLVM_BFLOATMOVES_H
