@@ -5,8 +5,9 @@ import pytest
 from numpy import inf, nan
 
 from support import models, samples
+from support.capi import Executable
 from support.checks import assert_identical
-from support.dtypes import f16, f32, i1, i8, i32, ui8
+from support.dtypes import bf16, f16, f32, i1, i8, i32, ui8
 from support.extents import Symbol
 from support.graph import Cut, Graph, elemwise
 from support.running import check, compile_graph, run
@@ -193,3 +194,18 @@ def test_shared_values_are_not_copied_for_each_use(rounds, path, rng):
     assert executable.num_kernels == 1
     for length in LENGTHS:
         check(graph, executable, -rng.random(length, f32))
+
+
+def test_bf16_scalars_reach_shared_kernels_unchanged(lowering):
+    """On x86, a bf16 that is held as a float goes through f32, and loses subnormals."""
+    source = """
+    !v = tensor<?xbf16>
+    func.func @f(%a: bf16, %b: bf16, %n: index) -> (!v, !v) {
+      %0 = mgb.Broadcast %a to [%n] : bf16 -> !v
+      %1 = mgb.Broadcast %b to [%n] : bf16 -> !v
+      return %0, %1 : !v, !v
+    }"""
+    path, target = lowering
+    a, b = (np.array(bits, np.uint16).view(bf16) for bits in (0x0001, 0x8003))
+    results = Executable(source, path, target=target)(a, b, np.array(5, np.int64))
+    assert [set(r.view(np.uint16)) for r in results] == [{0x0001}, {0x8003}]

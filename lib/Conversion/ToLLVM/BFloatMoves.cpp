@@ -1,4 +1,4 @@
-//===- BFloatMoves.cpp - Moving bf16 as its bits --------------------------===//
+//===- BFloatMoves.cpp - Moving bf16 without changing it ------------------===//
 
 #include "BFloatMoves.h"
 
@@ -43,8 +43,31 @@ static bool onlyMoves(Operation &op) {
              LLVM::ShuffleVectorOp, LLVM::StoreOp>(op);
 }
 
+/// Changes the parameters of functions that are only called from this module.
+static void passAsBits(ModuleOp module) {
+  SymbolTableCollection tables;
+  std::optional<SymbolUserMap> users;
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+    if (!function.isPrivate() || function.isExternal() ||
+        llvm::none_of(function.getArguments(), getBitsType))
+      continue;
+    if (!users)
+      users.emplace(tables, module);
+    ArrayRef<Operation *> calls = users->getUsers(function);
+    if (!llvm::all_of(calls, llvm::IsaPred<LLVM::CallOp>))
+      continue;
+    llvm::for_each(function.getArguments(), defineAsBits);
+    function.setFunctionType(LLVM::LLVMFunctionType::get(
+        function.getFunctionType().getReturnType(),
+        llvm::to_vector(function.front().getArgumentTypes())));
+    for (Operation *call : calls)
+      llvm::for_each(call->getOpOperands(), useAsBits);
+  }
+}
+
 // The casts between two such ops cancel when LLVM combines instructions.
 void mgb::moveBFloatAsBits(ModuleOp module) {
+  passAsBits(module);
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     for (Block &block : function) {
       if (!block.isEntryBlock())

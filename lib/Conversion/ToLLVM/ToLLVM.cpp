@@ -23,6 +23,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
@@ -58,6 +59,15 @@ static LogicalResult expand(ModuleOp module) {
       module, std::move(patterns),
       GreedyRewriteConfig().setRegionSimplificationLevel(
           GreedySimplifyRegionLevel::Disabled));
+}
+
+/// Upstream's pattern for a parallel loop fails if it has to convert types too.
+static void serializeLoops(ModuleOp module) {
+  module.walk([](scf::ParallelOp loop) {
+    IRRewriter rewriter(loop);
+    if (loop.getNumResults() == 0)
+      (void)scf::parallelForToNestedFors(rewriter, loop);
+  });
 }
 
 static LogicalResult convert(ModuleOp module) {
@@ -131,6 +141,7 @@ struct LowerToLLVMPass : mgb::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    serializeLoops(module);
     if (failed(expand(module)) || failed(convert(module)))
       return signalPassFailure();
     allowNegativeStrides(module);
