@@ -4,7 +4,7 @@ VENV := .venv/bin
 FRAMEWORKS := .venv-frameworks/bin
 CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
-.PHONY: build setup demo test test-frameworks lint format bench
+.PHONY: build setup demo test test-frameworks lint format bench wheel check-install
 
 build:
 	@scripts/setup.sh build python
@@ -43,3 +43,11 @@ format:
 bench: build
 	cmake --build --preset default --target mgb-bench
 	build/bin/mgb-bench
+
+wheel:
+	@scripts/setup.sh build python
+	$(VENV)/pip install --quiet --group wheel
+	scripts/build-wheel.sh
+
+check-install: wheel
+	scripts/check-install.sh wheel git

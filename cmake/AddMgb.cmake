@@ -51,10 +51,14 @@ function(mgb_set_up_target target scope)
 endfunction()
 
 # mgb_add_library(<name> [SHARED|MODULE] <argument>...), with the arguments of
-# mgb_set_up_target. A shared library keeps what it links to itself.
+# mgb_set_up_target. A shared library keeps what it links to itself. In the
+# Python package, it is part of the one module.
 function(mgb_add_library name)
   if(ARGV1 MATCHES "^(SHARED|MODULE)$")
     list(POP_FRONT ARGN kind)
+    if(SKBUILD AND kind STREQUAL "SHARED")
+      set(kind STATIC)
+    endif()
     add_library(${name} ${kind})
     mgb_set_up_target(${name} PRIVATE ${ARGN})
   else()

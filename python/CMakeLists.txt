@@ -30,3 +30,7 @@ foreach(entry IN LISTS entries)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/mgb/${entry} ${package}/${entry}
     SYMBOLIC)
 endforeach()
+
+if(SKBUILD)
+  include(${PROJECT_SOURCE_DIR}/cmake/Wheel.cmake)
+endif()
