@@ -25,6 +25,8 @@ static constexpr double kMaxWaste = 8;
 static constexpr double kTypicalLanes = 16;
 
 static constexpr StringLiteral kTooLarge = "the kernel is large enough already";
+static constexpr StringLiteral kTooManyInputs =
+    "the kernel has enough inputs already";
 static constexpr StringLiteral kTooManyOutputs =
     "the kernel has enough outputs already";
 
@@ -196,8 +198,7 @@ Refusal Group::checkLimits(size_t numInputs, bool addsReduction) const {
     return "the backend does not fuse reductions";
   if (limits.maxInputs != 0 && numInputs > limits.maxInputs)
     return "the backend's kernels take no more inputs";
-  if (numInputs > kMaxInputs)
-    return "the kernel has enough inputs already";
+
   return std::nullopt;
 }
 
@@ -215,7 +216,14 @@ Refusal Group::admit(const Candidate &candidate, SymbolicShapes &shapes) {
       }))
     return "the index into the result has grown too complex";
 
+  // Room is kept for operators on arrays that are in memory anyway: cutting one
+  // of those off would only add a temporary.
   Values newInputs = llvm::set_difference(getInputs(op), inputs);
+  bool leadsOn = llvm::any_of(
+      newInputs, [](Value input) { return input.getDefiningOp<Operator>(); });
+  if (newInputs.size() > 1 && inputs.size() + newInputs.size() - 1 >
+                                  (leadsOn ? kMaxInputs / 2 : kMaxInputs))
+    return kTooManyInputs;
   if (Refusal refusal = checkLimits(inputs.size() + newInputs.size() -
                                         inputs.count(op.getResult()),
                                     bool(getRowReduction(op))))
@@ -266,6 +274,8 @@ Refusal Group::absorb(Group &other, const Access &access,
   if (outputs.size() + other.outputs.size() > kMaxOutputs)
     return kTooManyOutputs;
   Values newInputs = llvm::set_difference(other.inputs, inputs);
+  if (inputs.size() + newInputs.size() > kMaxInputs)
+    return kTooManyInputs;
   if (Refusal refusal = checkLimits(inputs.size() + newInputs.size(),
                                     other.numReductions > 0))
     return refusal;
