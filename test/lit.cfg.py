@@ -18,7 +18,12 @@ config.excludes = ["Inputs", "python", "unit"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
-    [str(build / "bin"), config.llvm_tools_dir, config.environment["PATH"]]
+    [
+        str(build / "bin"),
+        config.llvm_tools_dir,
+        f"{config.llvm_tools_dir}/../libexec/llvm",  # conda-forge's FileCheck.
+        config.environment["PATH"],
+    ]
 )
 config.environment["MGB_CACHE_DIR"] = ""
 config.substitutions += [
@@ -27,6 +32,7 @@ config.substitutions += [
     ("%mgb_plugin", str(build / "lib" / "MgbPlugin.so")),
     ("%python", sys.executable),
     ("%cc", config.mgb_c_compiler),
+    ("%runner_utils", f"{config.llvm_library_dir}/libmlir_runner_utils.so"),
 ]
 if config.mgb_has_plugin:
     config.available_features.add("plugin")

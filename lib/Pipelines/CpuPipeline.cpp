@@ -6,6 +6,7 @@
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Pipelines/Pipelines.h"
 #include "Mgb/Transforms/Passes.h"
+#include "mlir/Dialect/SCF/Transforms/Passes.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -19,6 +20,7 @@ void mgb::buildInlinePipeline(OpPassManager &pm) {
 
 void mgb::buildConvertToLLVMPipeline(OpPassManager &pm) {
   buildConvertToAffinePipeline(pm);
+  pm.addPass(createForallToParallelLoopPass());
   pm.addPass(createLowerMathPass());
   pm.addPass(createLowerToLLVMPass());
 }
@@ -38,6 +40,7 @@ void mgb::buildCpuLoopStages(OpPassManager &pm, const CpuOptions &options) {
 }
 
 void mgb::buildCpuLLVMStages(OpPassManager &pm) {
+  pm.addPass(createForallToParallelLoopPass());
   pm.addPass(createLowerThreadsPass());
   pm.addPass(createEmitHostEntryPass());
   pm.addPass(createLowerMathPass());

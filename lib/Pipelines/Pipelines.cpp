@@ -28,9 +28,9 @@ void mgb::buildUnfusedPipeline(OpPassManager &pm) {
   addFusionStages(pm, {.alone = true});
 }
 
-void mgb::buildBufferizePipeline(OpPassManager &pm) {
+void mgb::buildBufferizePipeline(OpPassManager &pm, bool deallocate) {
   buildUnfusedPipeline(pm);
-  pm.addPass(createAssignBuffersPass());
+  pm.addPass(createAssignBuffersPass({.deallocate = deallocate}));
 }
 
 void mgb::buildSchedulePipeline(OpPassManager &pm) {

@@ -1,8 +1,12 @@
 mgb_add_library(MgbTransforms
   Bufferize/AssignBuffers.cpp
+  Bufferize/Carried.cpp
   Bufferize/Copies.cpp
+  Bufferize/Destinations.cpp
   Bufferize/Models.cpp
+  Bufferize/Ownership.cpp
   CheckLimits.cpp
+  Checks.cpp
   Decompose.cpp
   Fusion/FormFusions.cpp
   Fusion/Group.cpp
@@ -14,6 +18,9 @@ mgb_add_library(MgbTransforms
   Schedule/ChooseSchedules.cpp
   Schedule/CostModel.cpp
   SetTarget.cpp
+  Tiling/Model.cpp
+  Tiling/Tile.cpp
+  Tiling/TiledFusion.cpp
   Workspace/BufferAccesses.cpp
   Workspace/PlanWorkspace.cpp
   Workspace/WorkspaceLayout.cpp

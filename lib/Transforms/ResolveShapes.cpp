@@ -1,12 +1,10 @@
 //===- ResolveShapes.cpp - Make checks and extents explicit ---------------===//
 
+#include "Checks.h"
 #include "Mgb/Dialect/Ops.h"
 #include "Mgb/Transforms/Passes.h"
-#include "Mgb/Transforms/Places.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::mgb {
 #define GEN_PASS_DEF_RESOLVESHAPESPASS
@@ -83,31 +81,7 @@ private:
         ops[std::max({getEarliestPosition(requirement.lhs),
                       getEarliestPosition(requirement.rhs),
                       getEarliestPosition(requirement.unlessZero)})]);
-    Location loc = op->getLoc();
-    Value lhs = materialize(loc, requirement.lhs);
-    Value rhs = materialize(loc, requirement.rhs);
-    if (requirement.unlessZero && !getConstant(requirement.unlessZero)) {
-      Value size = materialize(loc, requirement.unlessZero);
-      Value lapses =
-          arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq, size,
-                                materialize(loc, shapes.getConstant(0)));
-      lhs = arith::SelectOp::create(builder, loc, lapses, rhs, lhs);
-    }
-
-    // The operands are in the order in which the message names them.
-    Value holds =
-        requirement.relation == Requirement::Equal
-            ? arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq, lhs,
-                                    rhs)
-        : requirement.isLowerBound()
-            ? arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::sge,
-                                    rhs, lhs)
-            : arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::sle,
-                                    lhs, rhs);
-    std::string message =
-        llvm::formatv("'{0}'{1} {2}", op->getName(), describePlace(loc),
-                      requirement.describeFailure(shapes));
-    cf::AssertOp::create(builder, loc, holds, message);
+    emitCheck(builder, op, requirement, shapes);
   }
 
   void resolveDim(tensor::DimOp dim) {
@@ -117,14 +91,11 @@ private:
         *axis >= dim.getSource().getType().getRank())
       return;
     builder.setInsertionPoint(dim);
+    OpFoldResult extent = shapes.materialize(
+        builder, dim.getLoc(), shapes.getExtent(dim.getSource(), *axis));
     dim.replaceAllUsesWith(
-        materialize(dim.getLoc(), shapes.getExtent(dim.getSource(), *axis)));
+        getValueOrCreateConstantIndexOp(builder, dim.getLoc(), extent));
     dim.erase();
-  }
-
-  Value materialize(Location loc, AffineExpr expr) {
-    return getValueOrCreateConstantIndexOp(
-        builder, loc, shapes.materialize(builder, loc, expr));
   }
 
   Block &block;

@@ -4,6 +4,7 @@
 #include "Mgb/Transforms/Passes.h"
 
 namespace mlir::mgb {
+#define GEN_PASS_DEF_DROPTARGETPASS
 #define GEN_PASS_DEF_SETTARGETPASS
 #include "Mgb/Transforms/Passes.h.inc"
 } // namespace mlir::mgb
@@ -27,6 +28,12 @@ struct SetTarget : mgb::impl::SetTargetPassBase<SetTarget> {
       return signalPassFailure();
     }
     module->setAttr(TargetAttr::kAttrName, *named);
+  }
+};
+
+struct DropTarget : mgb::impl::DropTargetPassBase<DropTarget> {
+  void runOnOperation() final {
+    getOperation()->removeAttr(TargetAttr::kAttrName);
   }
 };
 } // namespace

@@ -67,9 +67,9 @@ def LowerToLLVMPass : Pass<"mgb-lower-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Convert the upstream dialects that mgb emits to LLVM";
   let description = [{
     Takes affine, arith, cf, func, math, memref, scf, ub and vector, after
-    `mgb-lower-math`. Functions keep upstream's memref ABI and are marked with
-    the module's target. Unlike upstream's conversion, it allows negative
-    strides.
+    `mgb-lower-math`. Structured linalg ops become plain loops. Functions keep
+    upstream's memref ABI and are marked with the module's target. Unlike
+    upstream's conversion, it allows negative strides.
   }];
   let options = [
     Option<"keepTarget", "keep-target", "bool", "false",

@@ -20,7 +20,7 @@ void buildFusePipeline(OpPassManager &pm, FusionLimits limits = {});
 void buildUnfusedPipeline(OpPassManager &pm);
 
 /// Fusions move to memrefs. An operator outside a fusion gets one of its own.
-void buildBufferizePipeline(OpPassManager &pm);
+void buildBufferizePipeline(OpPassManager &pm, bool deallocate = true);
 
 /// Fusions on memrefs get schedules.
 void buildSchedulePipeline(OpPassManager &pm);

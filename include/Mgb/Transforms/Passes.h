@@ -15,8 +15,11 @@ namespace mlir::mgb {
 #define GEN_PASS_REGISTRATION
 #include "Mgb/Transforms/Passes.h.inc"
 
-/// Lets One-Shot Bufferize handle `mgb.fusion`.
+/// Lets One-Shot Bufferize handle operators and fusions.
 void registerBufferizationModels(DialectRegistry &registry);
+
+/// Gives `mgb.fusion` upstream's `TilingInterface`.
+void registerTilingModel(DialectRegistry &registry);
 
 } // namespace mlir::mgb
 

@@ -17,6 +17,14 @@ def SetTargetPass : Pass<"mgb-set-target", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::mgb::MgbDialect"];
 }
 
+def DropTargetPass : Pass<"mgb-drop-target", "::mlir::ModuleOp"> {
+  let summary = "Remove the module's target";
+  let description = [{
+    `mgb.target` is all that is left of the dialect once fusions are lowered.
+    Without it, a tool that does not know mgb can read the module.
+  }];
+}
+
 def CheckLimitsPass : Pass<"mgb-check-limits", "::mlir::func::FuncOp"> {
   let summary = "Refuse a function of more than a million ops";
   let options = [
@@ -88,14 +96,23 @@ def AssignBuffersPass : Pass<"mgb-assign-buffers", "::mlir::ModuleOp"> {
   let summary = "Turn fusions on tensors into fusions on memrefs";
   let description = [{
     Runs One-Shot Bufferize, across function boundaries. A fusion writes
-    straight into the buffer that its result is assigned to, where that is safe.
-    Each returned array is a fresh allocation, temporaries are freed after their
-    last use, and every copy is a fusion. A tensor argument is dense unless it
-    has a `bufferization.buffer_layout`.
+    straight into the buffer that its result is assigned to, or that its loop
+    carries, where that is safe. Each returned array is a fresh allocation, and
+    every copy is a fusion. A tensor argument is dense unless it has a
+    `bufferization.buffer_layout`, and is never written unless it is
+    `bufferization.writable`.
+
+    Buffers are freed after their last use. A function whose loops or branches
+    yield new buffers goes through upstream's ownership-based deallocation.
   }];
+  let options = [
+    Option<"deallocate", "deallocate", "bool", "true",
+           "Free buffers; turn this off to run upstream's deallocation later">,
+  ];
   let dependentDialects = [
     "::mlir::bufferization::BufferizationDialect",
     "::mlir::mgb::MgbDialect",
+    "::mlir::scf::SCFDialect",
   ];
 }
 
@@ -117,6 +134,9 @@ def PlanWorkspacePass : Pass<"mgb-plan-workspace", "::mlir::ModuleOp"> {
     reused once dead. The run-time checks, and the sizes of results and
     workspace, move to a private shape function. Each argument that is written
     is marked with the inputs that it may overwrite in place.
+
+    A check within an `scf.for` or `scf.if` moves too, if the arguments decide
+    both the check and whether it is reached.
   }];
   let dependentDialects = ["::mlir::mgb::MgbDialect"];
 }

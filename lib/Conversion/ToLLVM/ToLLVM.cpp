@@ -20,6 +20,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -38,6 +39,16 @@ namespace mlir::mgb {
 using namespace mlir;
 using namespace mlir::mgb;
 
+/// What a mixed module has of linalg becomes plain loops.
+static void expandLinalg(ModuleOp module) {
+  module.walk([](linalg::LinalgOp op) {
+    IRRewriter rewriter(op);
+    if (op.hasPureBufferSemantics() &&
+        succeeded(linalg::linalgOpToLoops(rewriter, op)))
+      rewriter.eraseOp(op);
+  });
+}
+
 /// Rewrites the ops that have no direct counterpart into those that do.
 static LogicalResult expand(ModuleOp module) {
   RewritePatternSet patterns(module.getContext());
@@ -55,10 +66,12 @@ static LogicalResult expand(ModuleOp module) {
                                                  /*maxTransferRank=*/1);
   vector::populateVectorTransposeLoweringPatterns(
       patterns, vector::VectorTransposeLowering::Shuffle16x16);
+  // Merging constants would erase their locations.
   return applyPatternsGreedily(
       module, std::move(patterns),
-      GreedyRewriteConfig().setRegionSimplificationLevel(
-          GreedySimplifyRegionLevel::Disabled));
+      GreedyRewriteConfig()
+          .enableConstantCSE(false)
+          .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled));
 }
 
 /// Upstream's pattern for a parallel loop fails if it has to convert types too.
@@ -141,6 +154,7 @@ struct LowerToLLVMPass : mgb::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    expandLinalg(module);
     serializeLoops(module);
     if (failed(expand(module)) || failed(convert(module)))
       return signalPassFailure();

@@ -1,12 +1,18 @@
 //===- AssignBuffers.cpp - From fusions on tensors to memrefs -------------===//
 
+#include "Carried.h"
 #include "Copies.h"
+#include "Destinations.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Ownership.h"
+#include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/Passes.h"
 
 namespace mlir::mgb {
 #define GEN_PASS_DEF_ASSIGNBUFFERSPASS
@@ -15,8 +21,6 @@ namespace mlir::mgb {
 
 using namespace mlir;
 using namespace mlir::mgb;
-using bufferization::MaterializeInDestinationOp;
-using bufferization::ToTensorOp;
 
 /// Rewrites a constant that is used outside fusions in upstream's terms.
 static void lowerConstant(SconstOp op) {
@@ -37,125 +41,6 @@ static void lowerConstant(SconstOp op) {
   op.erase();
 }
 
-/// Makes the buffer that `write` assigns to the destination of the fusion that
-/// computes the value. One-Shot Bufferize undoes that if the buffer's old
-/// elements are still needed, which it can tell only if nothing else reaches
-/// them. So the buffer must be known not to alias, and be used in no other way.
-static void offerDestination(MaterializeInDestinationOp write,
-                             bool argumentsMayAlias) {
-  Value buffer = write.getDest();
-  auto fusion = write.getSource().getDefiningOp<FusionOp>();
-  if (!fusion || fusion->getBlock() != write->getBlock() ||
-      !isa<MemRefType>(buffer.getType()) ||
-      getValueType(buffer.getType()) != write.getSource().getType())
-    return;
-  OpOperand *init = fusion.getTiedOpOperand(cast<OpResult>(write.getSource()));
-  if (!init->get().getDefiningOp<tensor::EmptyOp>())
-    return;
-
-  auto argument = dyn_cast<BlockArgument>(buffer);
-  auto alloc = buffer.getDefiningOp<memref::AllocOp>();
-  bool isArgument = argument && !argumentsMayAlias &&
-                    argument.getOwner()->isEntryBlock() &&
-                    isa<func::FuncOp>(argument.getOwner()->getParentOp());
-  bool isFresh = alloc && alloc->getBlock() == fusion->getBlock() &&
-                 alloc->isBeforeInBlock(fusion);
-  if (!isArgument && !isFresh)
-    return;
-
-  ToTensorOp read;
-  for (Operation *user : buffer.getUsers()) {
-    if (user == write || isa<memref::DimOp, func::ReturnOp>(user))
-      continue;
-    if (read || !isa<ToTensorOp>(user) ||
-        user->getBlock() != write->getBlock() || write->isBeforeInBlock(user))
-      return;
-    read = cast<ToTensorOp>(user);
-  }
-  if (!read) {
-    OpBuilder builder(fusion);
-    read = ToTensorOp::create(builder, write.getLoc(), init->get().getType(),
-                              buffer, /*restrict=*/true);
-  } else if (fusion->isBeforeInBlock(read)) {
-    read->moveBefore(fusion);
-  }
-  read.setWritable(true);
-  Operation *empty = init->get().getDefiningOp();
-  init->set(read);
-  if (empty->use_empty())
-    empty->erase();
-}
-
-/// Copies each returned tensor that would not have a new buffer to itself.
-static void copySharedResults(func::ReturnOp op) {
-  ImplicitLocOpBuilder builder(op.getLoc(), op);
-  DenseSet<Value> returned;
-  for (OpOperand &operand : op->getOpOperands()) {
-    Value value = operand.get();
-    if (!isa<TensorType>(value.getType()) || !isArrayType(value.getType()))
-      continue;
-    Value storage = value;
-    if (auto fusion = value.getDefiningOp<FusionOp>())
-      storage = fusion.getTiedOpOperand(cast<OpResult>(value))->get();
-    Operation *source = storage.getDefiningOp();
-    if (returned.insert(value).second && source &&
-        !isa<ToTensorOp, arith::ConstantOp>(source))
-      continue;
-    Value empty = tensor::EmptyOp::create(
-        builder, tensor::getMixedSizes(builder, op.getLoc(), value),
-        getElementTypeOrSelf(value));
-    operand.set(createCopy(builder, op.getLoc(), value, empty).getResult(0));
-  }
-}
-
-static void replaceByFusion(memref::CopyOp copy) {
-  Value source = copy.getSource();
-  Value target = copy.getTarget();
-  if (!isArrayType(source.getType()) || !isArrayType(target.getType()) ||
-      getShape(source) != getShape(target))
-    return;
-  OpBuilder builder(copy);
-  if (source != target)
-    createCopy(builder, copy.getLoc(), source, target);
-  copy.erase();
-}
-
-/// Frees `alloc` after its last use, unless it may outlive its block.
-static void freeAfterLastUse(memref::AllocOp alloc,
-                             const DenseMap<Operation *, size_t> &positions) {
-  Operation *last = alloc;
-  SmallVector<Value> views{alloc};
-  while (!views.empty()) {
-    for (Operation *user : views.pop_back_val().getUsers()) {
-      Operation *ancestor = alloc->getBlock()->findAncestorOpInBlock(*user);
-      if (!ancestor || user->hasTrait<OpTrait::IsTerminator>() ||
-          isa<memref::DeallocOp, ToTensorOp>(user))
-        return;
-      if (isa<ViewLikeOpInterface>(user))
-        views.push_back(user->getResult(0));
-      else if (llvm::any_of(user->getResultTypes(),
-                            llvm::IsaPred<BaseMemRefType>))
-        return;
-      if (positions.lookup(last) < positions.lookup(ancestor))
-        last = ancestor;
-    }
-  }
-  OpBuilder builder(alloc.getContext());
-  builder.setInsertionPointAfter(last);
-  memref::DeallocOp::create(builder, alloc.getLoc(), alloc);
-}
-
-/// Frees the temporaries that fusions write.
-static void freeTemporaries(Block *block) {
-  DenseMap<Operation *, size_t> positions;
-  for (auto [position, op] : llvm::enumerate(*block))
-    positions[&op] = position;
-  for (auto alloc : block->getOps<memref::AllocOp>()) {
-    if (llvm::any_of(alloc->getUsers(), llvm::IsaPred<FusionOp>))
-      freeAfterLastUse(alloc, positions);
-  }
-}
-
 static bool hasTensors(ModuleOp module) {
   auto isTensor = llvm::IsaPred<TensorType>;
   return module
@@ -170,36 +55,112 @@ static bool hasTensors(ModuleOp module) {
       .wasInterrupted();
 }
 
+/// A tensor is a value, so its caller's elements must survive the call.
+static void protectArguments(func::FuncOp function) {
+  StringRef name = bufferization::BufferizationDialect::kWritableAttrName;
+  for (BlockArgument argument : function.getArguments()) {
+    unsigned position = argument.getArgNumber();
+    if (isa<TensorType>(argument.getType()) &&
+        !function.getArgAttr(position, name))
+      function.setArgAttr(position, name,
+                          BoolAttr::get(function.getContext(), false));
+  }
+}
+
+static LogicalResult runOneShotBufferize(ModuleOp module) {
+  bufferization::OneShotBufferizationOptions options;
+  options.bufferizeFunctionBoundaries = true;
+  options.allowReturnAllocsFromLoops = true;
+  options.setFunctionBoundaryTypeConversion(
+      bufferization::LayoutMapOption::IdentityLayoutMap);
+  bufferization::BufferizationState state;
+  return bufferization::runOneShotModuleBufferize(module, options, state);
+}
+
+/// Upstream gives no location to its helper, nor to the constants that it
+/// moves.
+static void inheritLocation(Operation *op) {
+  if (isa<UnknownLoc>(op->getLoc()) && op->getParentOp())
+    op->setLoc(op->getParentOp()->getLoc());
+  for (Region &region : op->getRegions()) {
+    for (BlockArgument argument : region.getArguments()) {
+      if (isa<UnknownLoc>(argument.getLoc()))
+        argument.setLoc(op->getLoc());
+    }
+  }
+}
+
 namespace {
 struct AssignBuffers : mgb::impl::AssignBuffersPassBase<AssignBuffers> {
+  using Base::Base;
+
   void runOnOperation() final {
     ModuleOp module = getOperation();
     module.walk(lowerConstant);
     if (!hasTensors(module))
-      return;
+      return module.walk(replaceByFusion);
 
+    auto functions = llvm::filter_to_vector(
+        module.getOps<func::FuncOp>(),
+        [](func::FuncOp function) { return !function.isExternal(); });
+    Ownership ownership(module);
     SymbolTableCollection symbols;
     SymbolUserMap callers(symbols, module);
-    for (auto function : module.getOps<func::FuncOp>()) {
-      function.walk([&](MaterializeInDestinationOp write) {
-        offerDestination(write, !callers.useEmpty(function));
-      });
-      function.walk(copySharedResults);
+    for (func::FuncOp function : functions) {
+      protectArguments(function);
+      offerDestinations(function, !callers.useEmpty(function));
     }
-
-    bufferization::OneShotBufferizationOptions options;
-    options.bufferizeFunctionBoundaries = true;
-    options.allowReturnAllocsFromLoops = true;
-    options.setFunctionBoundaryTypeConversion(
-        bufferization::LayoutMapOption::IdentityLayoutMap);
-    bufferization::BufferizationState state;
-    if (failed(
-            bufferization::runOneShotModuleBufferize(module, options, state)))
+    if (failed(runOneShotBufferize(module)))
       return signalPassFailure();
 
+    for (func::FuncOp function : functions) {
+      bypassControlFlow(function);
+      ownership.copySharedResults(function);
+      resolveCarriedExtents(function);
+    }
     module.walk(replaceByFusion);
-    module.walk(freeTemporaries);
     module.walk(splitWideConcat);
+    if (deallocate && failed(freeBuffers(functions, ownership)))
+      signalPassFailure();
+  }
+
+  /// Upstream's pipeline would serve every function, but it canonicalizes, and
+  /// takes time quadratic in a block's buffers.
+  LogicalResult freeBuffers(ArrayRef<func::FuncOp> functions,
+                            const Ownership &ownership) {
+    SmallVector<func::FuncOp> remaining;
+    for (func::FuncOp function : functions) {
+      if (!ownership.freeAfterLastUses(function))
+        remaining.push_back(function);
+    }
+    if (remaining.empty())
+      return success();
+
+    OpPassManager tracking(func::FuncOp::getOperationName());
+    tracking.addPass(
+        bufferization::createOwnershipBasedBufferDeallocationPass());
+    tracking.addPass(createCanonicalizerPass());
+    tracking.addPass(
+        bufferization::createBufferDeallocationSimplificationPass());
+    for (func::FuncOp function : remaining) {
+      if (failed(ownership.protectSourceBuffers(function)) ||
+          failed(runPipeline(tracking, function)))
+        return failure();
+    }
+    OpPassManager lowering(ModuleOp::getOperationName());
+    lowering.addPass(createConvertBufferizationToMemRefPass());
+    if (failed(runPipeline(lowering, getOperation())))
+      return failure();
+
+    OpPassManager tidying(func::FuncOp::getOperationName());
+    tidying.addPass(createCanonicalizerPass());
+    tidying.addPass(bufferization::createOptimizeAllocationLivenessPass());
+    for (func::FuncOp function : remaining) {
+      if (failed(runPipeline(tidying, function)))
+        return failure();
+    }
+    getOperation().walk<WalkOrder::PreOrder>(inheritLocation);
+    return success();
   }
 };
 } // namespace

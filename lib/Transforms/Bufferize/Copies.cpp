@@ -4,23 +4,19 @@
 
 #include "../Fusion/Group.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
 
-FusionOp mgb::createCopy(OpBuilder &builder, Location loc, Value source,
-                         Value destination) {
+static void createCopy(OpBuilder &builder, Location loc, Value source,
+                       Value destination) {
   unsigned numDims = 0;
   auto index = llvm::map_to_vector(getShape(destination), [&](int64_t extent) {
     return extent == 1 ? builder.getAffineConstantExpr(0)
                        : builder.getAffineDimExpr(numDims++);
   });
   auto map = AffineMap::get(numDims, 0, index, builder.getContext());
-  SmallVector<Type, 1> resultTypes;
-  if (isa<TensorType>(destination.getType()))
-    resultTypes.push_back(destination.getType());
-  auto fusion = FusionOp::create(builder, loc, resultTypes, source, destination,
+  auto fusion = FusionOp::create(builder, loc, TypeRange(), source, destination,
                                  builder.getAffineMapArrayAttr(map),
                                  ArrayRef<int64_t>(), /*schedules=*/nullptr);
 
@@ -28,7 +24,28 @@ FusionOp mgb::createCopy(OpBuilder &builder, Location loc, Value source,
   Block *body = builder.createBlock(&fusion.getRegion(), {},
                                     getValueType(source.getType()), loc);
   YieldOp::create(builder, loc, body->getArguments());
-  return fusion;
+}
+
+/// Whether the two are one buffer, or one part of it taken twice.
+static bool areSameElements(Value lhs, Value rhs) {
+  auto left = lhs.getDefiningOp<memref::SubViewOp>();
+  auto right = rhs.getDefiningOp<memref::SubViewOp>();
+  return lhs == rhs ||
+         (left && right &&
+          OperationEquivalence::isEquivalentTo(
+              left, right, OperationEquivalence::IgnoreLocations));
+}
+
+void mgb::replaceByFusion(memref::CopyOp copy) {
+  Value source = copy.getSource();
+  Value target = copy.getTarget();
+  if (!isArrayType(source.getType()) || !isArrayType(target.getType()) ||
+      getShape(source) != getShape(target))
+    return;
+  OpBuilder builder(copy);
+  if (!areSameElements(source, target))
+    createCopy(builder, copy.getLoc(), source, target);
+  copy.erase();
 }
 
 void mgb::splitWideConcat(FusionOp fusion) {

@@ -4,13 +4,12 @@
 #define MGB_LIB_TRANSFORMS_BUFFERIZE_COPIES_H
 
 #include "Mgb/Dialect/Ops.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::mgb {
 
-/// A fusion that copies `source` to `destination`, both tensors or both
-/// memrefs.
-FusionOp createCopy(OpBuilder &builder, Location loc, Value source,
-                    Value destination);
+/// Replaces a copy of arrays by a fusion, or by nothing if it has no effect.
+void replaceByFusion(memref::CopyOp copy);
 
 /// If `fusion` is a concat too wide to fuse, on memrefs, replaces it by a copy
 /// of each operand into its part of the output.

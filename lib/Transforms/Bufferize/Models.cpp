@@ -1,12 +1,48 @@
 //===- Models.cpp - mgb's ops under One-Shot Bufferize --------------------===//
 
+#include "../Checks.h"
+#include "../Fusion/Group.h"
 #include "Mgb/Analysis/KernelGraph.h"
 #include "Mgb/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace mlir::bufferization;
 using namespace mlir::mgb;
+
+/// Replaces `operation` by a fusion on tensors, which is bufferized in its
+/// turn.
+static LogicalResult fuseAlone(RewriterBase &rewriter, Operation *operation) {
+  auto op = cast<Operator>(operation);
+  if (!isMemoryEffectFree(op))
+    return op.emitOpError("is in buffer form: run --mgb-import-buffers");
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  SymbolicShapes shapes(op.getContext());
+  shapes.visit(op);
+  SmallVector<Requirement> requirements = op.getRequirements(shapes);
+  for (const Requirement &requirement : requirements) {
+    if (requirement.evaluate() != true)
+      emitCheck(builder, op, requirement, shapes);
+  }
+  shapes.assume(requirements);
+  IRMapping computed;
+  outlineGroup(
+      builder,
+      Group(op, /*position=*/0, /*firstUse=*/0, FusionLimits(), shapes), shapes,
+      computed);
+  Value result = computed.lookup(op.getResult());
+  // The operator has promised a dense buffer, which tensor.empty does not.
+  if (auto fusion = result.getDefiningOp<FusionOp>()) {
+    auto empty = fusion.getOutputs().front().getDefiningOp<tensor::EmptyOp>();
+    rewriter.setInsertionPoint(empty);
+    rewriter.replaceOpWithNewOp<AllocTensorOp>(empty, empty.getType(),
+                                               empty.getDynamicSizes());
+  }
+  rewriter.replaceOp(op, result);
+  return success();
+}
 
 namespace {
 
@@ -63,13 +99,15 @@ struct FusionModel
   }
 };
 
-/// Tells One-Shot Bufferize to pass over an op in a fusion's body.
+/// An op in a fusion's body is passed over. An operator elsewhere becomes a
+/// fusion of one, after the checks of its operands' extents.
 template <typename OpT>
 struct BodyModel : BufferizableOpInterface::ExternalModel<BodyModel<OpT>, OpT> {
   bool hasTensorSemantics(Operation *op) const {
     return !isa<FusionOp>(op->getParentOp()) &&
            bufferization::detail::defaultHasTensorSemantics(op);
   }
+  bool bufferizesToAllocation(Operation *, Value) const { return true; }
   bool bufferizesToMemoryRead(Operation *, OpOperand &,
                               const AnalysisState &) const {
     return true;
@@ -87,10 +125,17 @@ struct BodyModel : BufferizableOpInterface::ExternalModel<BodyModel<OpT>, OpT> {
                                  const BufferizationState &) const {
     return success();
   }
-  LogicalResult bufferize(Operation *op, RewriterBase &,
+  FailureOr<BufferLikeType> getBufferType(Operation *, Value value,
+                                          const BufferizationOptions &,
+                                          const BufferizationState &,
+                                          SmallVector<Value> &) const {
+    return cast<BufferLikeType>(getMemRefTypeWithStaticIdentityLayout(
+        cast<TensorType>(value.getType())));
+  }
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
                           const BufferizationOptions &,
                           BufferizationState &) const {
-    return op->emitOpError("must be in a fusion: run --mgb-fuse first");
+    return fuseAlone(rewriter, op);
   }
 };
 

@@ -89,6 +89,11 @@ private:
   double waste = 0;
 };
 
+/// Builds the group's fusion. `computed` maps the outputs of earlier groups to
+/// their replacements, and gains those of this one.
+void outlineGroup(ImplicitLocOpBuilder &builder, const Group &group,
+                  SymbolicShapes &shapes, IRMapping &computed);
+
 /// Replaces the operators in `groups`, which are in order of position, by
 /// fusions. `ops` are the ops of their block, by position.
 void outlineGroups(ArrayRef<Group *> groups, ArrayRef<Operation *> ops,

@@ -21,11 +21,8 @@ static Value createDestination(ImplicitLocOpBuilder &builder, Value value,
                                  getElementTypeOrSelf(value), sizes);
 }
 
-/// Builds the fusion before `anchor`. `computed` maps the outputs of earlier
-/// groups to their replacements, and gains those of this one.
-static void outlineGroup(const Group &group, Operation *anchor,
-                         SymbolicShapes &shapes, IRMapping &computed) {
-  ImplicitLocOpBuilder builder(anchor->getLoc(), anchor);
+void mgb::outlineGroup(ImplicitLocOpBuilder &builder, const Group &group,
+                       SymbolicShapes &shapes, IRMapping &computed) {
   auto body = std::make_unique<Block>();
   OpBuilder inner(builder.getContext());
   inner.setInsertionPointToEnd(body.get());
@@ -89,7 +86,9 @@ void mgb::outlineGroups(ArrayRef<Group *> groups, ArrayRef<Operation *> ops,
     llvm::sort(group->outputs, [&](const auto &lhs, const auto &rhs) {
       return precedes(lhs.value.getDefiningOp(), rhs.value.getDefiningOp());
     });
-    outlineGroup(*group, ops[group->position], shapes, computed);
+    Operation *anchor = ops[group->position];
+    ImplicitLocOpBuilder builder(anchor->getLoc(), anchor);
+    outlineGroup(builder, *group, shapes, computed);
   }
 
   for (Operation *op : llvm::reverse(ops)) {

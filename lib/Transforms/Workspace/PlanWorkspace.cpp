@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -51,22 +52,33 @@ public:
 private:
   void resolveExtents();
   void hoistPrologue();
+  void hoistFrom(Block &source, Value isReached);
+  void hoistFromRegions(Operation *op, Value isReached);
   LogicalResult replaceResultsByDestinations();
   Value moveTemporariesToWorkspace(const BufferAccesses &accesses);
   void outlineShapeFunction(Value workspaceBytes, SymbolTable &symbols);
 
-  bool dependsOnPrologueOnly(Operation *op) const {
-    return llvm::all_of(op->getOperands(), [&](Value operand) {
-      return isa<BlockArgument>(operand) ||
-             prologue.contains(operand.getDefiningOp());
+  bool areInPrologue(ValueRange values) const {
+    return llvm::all_of(values, [&](Value value) {
+      return isa<BlockArgument>(value)
+                 ? value.getParentBlock() == &block
+                 : prologue.contains(value.getDefiningOp());
     });
+  }
+
+  template <typename OpT, typename... Args>
+  Value addToPrologue(Location loc, Args... args) {
+    builder.setInsertionPoint(prologueEnd);
+    auto op = OpT::create(builder, loc, args...);
+    prologue.insert(op);
+    return op;
   }
 
   bool isPlannable(memref::AllocOp alloc) const {
     MemRefType type = alloc.getType();
     return type.getLayout().isIdentity() && !type.getMemorySpace() &&
            type.getElementType().isIntOrIndexOrFloat() &&
-           dependsOnPrologueOnly(alloc);
+           areInPrologue(alloc.getOperands());
   }
 
   Value appendArgument(Type type, StringRef attrName, Location loc) {
@@ -93,8 +105,7 @@ private:
 /// Rewrites the extents of temporaries in terms of those of the arguments.
 void Planner::resolveExtents() {
   SmallVector<Operation *> dims;
-  for (memref::DimOp dim : block.getOps<memref::DimOp>())
-    dims.push_back(dim);
+  block.walk([&](memref::DimOp dim) { dims.push_back(dim); });
   RewritePatternSet patterns(function.getContext());
   memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
   (void)applyOpPatternsGreedily(
@@ -106,13 +117,55 @@ void Planner::resolveExtents() {
 void Planner::hoistPrologue() {
   builder.setInsertionPointToStart(&block);
   prologueEnd = arith::ConstantIndexOp::create(builder, 0);
-  for (Operation &op : llvm::make_early_inc_range(
-           llvm::drop_begin(block.without_terminator()))) {
-    bool isMovable = isa<cf::AssertOp>(op) ||
-                     (op.getNumRegions() == 0 && isMemoryEffectFree(&op));
-    if (isMovable && dependsOnPrologueOnly(&op)) {
-      op.moveBefore(prologueEnd);
-      prologue.insert(&op);
+  hoistFrom(block, /*isReached=*/{});
+}
+
+/// `isReached` tells whether `source` runs at all; null if it always does.
+void Planner::hoistFrom(Block &source, Value isReached) {
+  for (Operation &op :
+       llvm::make_early_inc_range(source.without_terminator())) {
+    if (op.getNumRegions() != 0) {
+      hoistFromRegions(&op, isReached);
+      continue;
+    }
+    auto check = dyn_cast<cf::AssertOp>(op);
+    bool isMovable =
+        check || (isReached ? isPure(&op) : isMemoryEffectFree(&op));
+    if (&op == prologueEnd || !isMovable || !areInPrologue(op.getOperands()))
+      continue;
+    if (check && isReached) {
+      Value lapses = addToPrologue<arith::ConstantOp>(
+          op.getLoc(), builder.getBoolAttr(true));
+      check.getArgMutable().assign(addToPrologue<arith::SelectOp>(
+          op.getLoc(), isReached, check.getArg(), lapses));
+    }
+    op.moveBefore(prologueEnd);
+    prologue.insert(&op);
+  }
+}
+
+void Planner::hoistFromRegions(Operation *op, Value isReached) {
+  Location loc = op->getLoc();
+  auto hoistIf = [&](Value condition, Block &source) {
+    hoistFrom(source, isReached ? addToPrologue<arith::AndIOp>(loc, isReached,
+                                                               condition)
+                                : condition);
+  };
+  using Predicate = arith::CmpIPredicate;
+  if (auto loop = dyn_cast<scf::ForOp>(op);
+      loop && areInPrologue({loop.getLowerBound(), loop.getUpperBound()})) {
+    hoistIf(addToPrologue<arith::CmpIOp>(
+                loc, loop.getUnsignedCmp() ? Predicate::ult : Predicate::slt,
+                loop.getLowerBound(), loop.getUpperBound()),
+            *loop.getBody());
+  } else if (auto branch = dyn_cast<scf::IfOp>(op);
+             branch && areInPrologue(branch.getCondition())) {
+    hoistIf(branch.getCondition(), *branch.thenBlock());
+    if (Block *otherwise = branch.elseBlock()) {
+      Value one =
+          addToPrologue<arith::ConstantOp>(loc, builder.getBoolAttr(true));
+      hoistIf(addToPrologue<arith::XOrIOp>(loc, branch.getCondition(), one),
+              *otherwise);
     }
   }
 }
