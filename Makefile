@@ -4,7 +4,8 @@ VENV := .venv/bin
 FRAMEWORKS := .venv-frameworks/bin
 CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
-.PHONY: build setup demo test test-frameworks lint format bench wheel check-install
+.PHONY: build setup demo test test-frameworks test-toolchain lint format bench
+.PHONY: wheel check-install
 
 build:
 	@scripts/setup.sh build python
@@ -25,6 +26,15 @@ test: build
 test-frameworks: build
 	@scripts/setup.sh frameworks
 	$(FRAMEWORKS)/pytest -m frameworks test/python/jit
+
+# conda-forge's MLIR needs the C++ library that comes with it.
+test-toolchain: export LDFLAGS += $(CONDA_PREFIX:%=-L%/lib)
+test-toolchain:
+	cmake -S examples/compiler -B build-toolchain -G Ninja \
+	  -DNN_MGB_SOURCE_DIR=$(CURDIR) -DMGB_BUILD_TESTS=ON \
+	  -DCMAKE_PREFIX_PATH=$(CONDA_PREFIX) -DCMAKE_CXX_FLAGS=-DNDEBUG
+	cmake --build build-toolchain
+	ctest --test-dir build-toolchain --output-on-failure
 
 lint: build
 	@scripts/setup.sh lint

@@ -6,6 +6,11 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME Mgb)
 set(MGB_INSTALL_CMAKEDIR ${CMAKE_INSTALL_LIBDIR}/cmake/Mgb)
 set(MGB_INSTALL_UPSTREAMDIR ${CMAKE_INSTALL_LIBDIR}/mgb)
 
+# The package's config file sets this too.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(Mgb_INCLUDE_DIR ${PROJECT_SOURCE_DIR}/include PARENT_SCOPE)
+endif()
+
 # mgb_install_target(<target>): exports MgbDialect as Mgb::Dialect, and mgb-opt
 # as Mgb::mgb-opt.
 function(mgb_install_target target)

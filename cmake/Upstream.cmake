@@ -27,3 +27,11 @@ else()
   target_link_libraries(Mgb::Upstream INTERFACE
     ${mgb_mlir_archives} MLIROptLib ${mgb_llvm_archives})
 endif()
+
+# Upstream's C API is not in libMLIR. Its archive is named by path, since its
+# target would bring in a second copy of MLIR.
+add_library(Mgb::UpstreamCAPI STATIC IMPORTED)
+get_target_property(mgb_capi_archive MLIRCAPIIR LOCATION)
+set_target_properties(Mgb::UpstreamCAPI PROPERTIES
+  IMPORTED_LOCATION ${mgb_capi_archive}
+  INTERFACE_LINK_LIBRARIES Mgb::Upstream)

@@ -13,12 +13,14 @@ mgb_tablegen(Dialect/Operator.td Dialect/Operator.cpp.inc -gen-op-interface-defs
 mgb_tablegen(Dialect/Ops.td Dialect/Ops.h.inc -gen-op-decls)
 mgb_tablegen(Dialect/Ops.td Dialect/Ops.cpp.inc -gen-op-defs)
 
-mgb_tablegen(Transforms/Passes.td Transforms/Passes.h.inc
-  -gen-pass-decls -name MgbTransforms)
-mgb_tablegen(Codegen/Passes.td Codegen/Passes.h.inc
-  -gen-pass-decls -name MgbCodegen)
-mgb_tablegen(Conversion/Passes.td Conversion/Passes.h.inc
-  -gen-pass-decls -name MgbConversion)
+foreach(group IN ITEMS Transforms Codegen Conversion)
+  mgb_tablegen(${group}/Passes.td ${group}/Passes.h.inc
+    -gen-pass-decls -name Mgb${group})
+  mgb_tablegen(${group}/Passes.td ${group}/Passes.capi.h.inc
+    -gen-pass-capi-header -prefix Mgb${group})
+  mgb_tablegen(${group}/Passes.td ${group}/Passes.capi.cpp.inc
+    -gen-pass-capi-impl -prefix Mgb${group})
+endforeach()
 
 get_directory_property(generated MGB_GENERATED)
 add_custom_target(MgbGenerated DEPENDS ${generated})

@@ -31,9 +31,10 @@ if(sections MATCHES "path: \\[([^\n]*:)?(/[^\n:]*)")
   message(FATAL_ERROR "An RPATH holds the absolute path ${CMAKE_MATCH_2}")
 endif()
 
-foreach(project IN ITEMS compiler c-api)
+foreach(project IN ITEMS
+    examples/compiler test/Package/Inputs/targets test/Package/Inputs/c-api)
   set(build ${WORK_DIR}/${project})
-  run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/Inputs/${project} -B ${build}
+  run(${CMAKE_COMMAND} -S ${SOURCE_DIR}/${project} -B ${build}
       -G ${GENERATOR} --no-warn-unused-cli
       -DCMAKE_C_COMPILER=${C_COMPILER}
       -DCMAKE_CXX_COMPILER=${CXX_COMPILER}

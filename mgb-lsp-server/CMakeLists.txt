@@ -1,0 +1,1 @@
+mgb_add_tool(mgb-lsp-server mgb-lsp-server.cpp LINK MgbPipelines)
