@@ -51,8 +51,9 @@ format:
 	@clang-format-22 -i $(CXX_SOURCES)
 
 bench: build
-	cmake --build --preset default --target mgb-bench
+	cmake --build --preset default --target mgb-bench mgb-bench-linalg
 	build/bin/mgb-bench
+	build/bin/mgb-bench-linalg
 
 wheel:
 	@scripts/setup.sh build python

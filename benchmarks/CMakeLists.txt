@@ -1,3 +1,9 @@
+if(TARGET MLIRExecutionEngineShared)
+  mgb_add_tool(mgb-bench-linalg Timing.cpp mgb-bench-linalg.cpp
+    LINK MgbPipelines MLIRExecutionEngineShared NO_INSTALL)
+  set_target_properties(mgb-bench-linalg PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 # The hand-written kernels use AVX-512.
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   return()

@@ -21,7 +21,7 @@ public:
     graph.fusion = fusion;
   }
 
-  FailureOr<KernelGraph> build();
+  FailureOr<KernelGraph> build(unsigned maxSplits);
 
 private:
   /// The ways in which a value is read, and the node for each.
@@ -115,6 +115,10 @@ void KernelGraphBuilder::findLayouts() {
   SmallVector<Value> values(fusion.getBody()->getArguments());
   llvm::append_range(values, fusion.getYieldedValues());
   for (auto [operand, value] : llvm::enumerate(values)) {
+    AffineExprs &extents = graph.operandExtents.emplace_back();
+    for (size_t axis : llvm::seq(getShape(value).size()))
+      extents.push_back(shapes.canonicalize(shapes.getExtent(value, axis)));
+
     AffineExprs &layout = graph.layouts.emplace_back();
     auto type = dyn_cast<MemRefType>(fusion->getOperand(operand).getType());
     if (!type || type.getLayout().isIdentity()) {
@@ -379,14 +383,14 @@ LogicalResult KernelGraphBuilder::findSweeps() {
   return success();
 }
 
-FailureOr<KernelGraph> KernelGraphBuilder::build() {
+FailureOr<KernelGraph> KernelGraphBuilder::build(unsigned maxSplits) {
   if (failed(findExtents()))
     return failure();
   findLayouts();
   for (unsigned splits = 0;; ++splits) {
     if (failed(findAccesses()))
       return failure();
-    if (splits == kMaxSplits || !splitDimension())
+    if (splits == maxSplits || !splitDimension())
       break;
   }
 
@@ -409,6 +413,6 @@ FailureOr<KernelGraph> KernelGraphBuilder::build() {
   return std::move(graph);
 }
 
-FailureOr<KernelGraph> KernelGraph::build(FusionOp fusion) {
-  return KernelGraphBuilder(fusion).build();
+FailureOr<KernelGraph> KernelGraph::build(FusionOp fusion, bool splitsDims) {
+  return KernelGraphBuilder(fusion).build(splitsDims ? kMaxSplits : 0);
 }

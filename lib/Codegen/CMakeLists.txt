@@ -11,5 +11,6 @@ mgb_add_library(MgbCodegen
   LibraryTable.cpp
   LowerMath.cpp
   NarrowFloats.cpp
+  NodeEmitter.cpp
   Storage.cpp
   LINK MgbAnalysis)

@@ -4,6 +4,7 @@
 
 #include "Mgb/Codegen/ElementBody.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
@@ -54,6 +55,8 @@ SmallVector<Value> mgb::materializeSymbols(ImplicitLocOpBuilder &builder,
         Value operand = operands[symbol.operand];
         if (symbol.kind == KernelSymbol::Index)
           return operand;
+        if (isa<TensorType>(operand.getType()))
+          return tensor::DimOp::create(builder, operand, symbol.axis);
         if (symbol.kind == KernelSymbol::Extent)
           return memref::DimOp::create(builder, operand, symbol.axis);
         auto layout =

@@ -1,6 +1,17 @@
 mgb_add_library(MgbConversion
+  AffineBinder.cpp
+  FromLinalg/ElementOps.cpp
+  FromLinalg/FromLinalg.cpp
+  FromLinalg/Reductions.cpp
+  FromLinalg/StructuredOps.cpp
+  FromLinalg/TensorViews.cpp
+  FromTosa/Elementwise.cpp
+  FromTosa/FromTosa.cpp
   Fusions.cpp
   FusionsToAffine/FusionsToAffine.cpp
+  FusionsToLinalg/FusionsToLinalg.cpp
+  FusionsToLinalg/GenericEmitter.cpp
+  FusionsToLinalg/Stages.cpp
   FusionsToVector/FusionsToVector.cpp
   FusionsToVector/IndexBuilder.cpp
   FusionsToVector/LoopPlan.cpp
@@ -10,8 +21,11 @@ mgb_add_library(MgbConversion
   HostEntry/Descriptor.cpp
   HostEntry/HostEntry.cpp
   HostEntry/Views.cpp
+  Importer.cpp
   LowerThreads/LowerThreads.cpp
   MemRefParts.cpp
   ToLLVM/BFloatMoves.cpp
+  Progression.cpp
   ToLLVM/ToLLVM.cpp
+  Translation.cpp
   LINK MgbCodegen)

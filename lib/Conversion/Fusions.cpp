@@ -34,9 +34,7 @@ bool SameKernel::isEqual(Operation *lhs, Operation *rhs) {
              &lhs->getRegion(0), &rhs->getRegion(0), kIgnoreNames);
 }
 
-static LogicalResult checkReady(FusionOp fusion) {
-  if (fusion.getNumResults() != 0)
-    return fusion.emitOpError("is on tensors: run --mgb-bufferize first");
+LogicalResult mgb::checkDecomposed(FusionOp fusion) {
   for (ElemwiseOp op : fusion.getBody()->getOps<ElemwiseOp>()) {
     if (op.getModeInfo().isComposite)
       return op.emitOpError("has a composite mode: run --mgb-decompose first");
@@ -63,7 +61,9 @@ LogicalResult mgb::lowerFusions(
   SmallVector<FusionOp> fusions;
   module.walk([&](FusionOp fusion) { fusions.push_back(fusion); });
   for (FusionOp fusion : fusions) {
-    if (failed(checkReady(fusion)))
+    if (fusion.getNumResults() != 0)
+      return fusion.emitOpError("is on tensors: run --mgb-bufferize first");
+    if (failed(checkDecomposed(fusion)))
       return failure();
     FailureOr<KernelGraph> graph = KernelGraph::build(fusion);
     ImplicitLocOpBuilder builder(fusion.getLoc(), fusion);

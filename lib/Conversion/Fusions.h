@@ -17,6 +17,9 @@ struct SameKernel : DenseMapInfo<Operation *> {
 template <typename Kernel>
 using KernelMap = DenseMap<Operation *, Kernel, SameKernel>;
 
+/// Reports any composite mode in `fusion`.
+LogicalResult checkDecomposed(FusionOp fusion);
+
 /// Calls `lower` on each fusion in `module`, with a builder just before it, and
 /// erases the fusion. Reports any that is not ready to be lowered.
 LogicalResult lowerFusions(

@@ -52,3 +52,10 @@ void mgb::buildConvertToVectorPipeline(OpPassManager &pm) {
   pm.addPass(createFusionsToVectorPass());
   pm.addPass(createCSEPass());
 }
+
+void mgb::buildConvertToLinalgPipeline(
+    OpPassManager &pm, const FusionsToLinalgPassOptions &options) {
+  addFusionStages(pm, {.alone = true});
+  pm.addPass(createFusionsToLinalgPass(options));
+  pm.addPass(createCSEPass());
+}

@@ -77,6 +77,12 @@ struct BufferizeFlags : PassPipelineOptions<BufferizeFlags> {
       llvm::cl::desc("Free buffers, as mgb-assign-buffers does"),
       llvm::cl::init(true)};
 };
+
+struct LinalgFlags : PassPipelineOptions<LinalgFlags> {
+  Option<bool> widenSums{*this, "widen-sums",
+                         llvm::cl::desc("Accumulate long float sums in f64"),
+                         llvm::cl::init(true)};
+};
 } // namespace
 
 void mgb::registerPasses() {
@@ -100,5 +106,10 @@ void mgb::registerPasses() {
   PassPipelineRegistration<>("mgb-convert-to-vector",
                              "Lower mgb ops to vector code",
                              buildConvertToVectorPipeline);
+  PassPipelineRegistration<LinalgFlags>(
+      "mgb-convert-to-linalg", "Lower mgb ops to linalg on tensors",
+      [](OpPassManager &pm, const LinalgFlags &flags) {
+        buildConvertToLinalgPipeline(pm, {flags.widenSums});
+      });
   registerCpuPipelines();
 }

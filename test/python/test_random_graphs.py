@@ -1,19 +1,15 @@
 """Random graphs against NumPy. MGB_TEST_SEEDS=FIRST:END chooses other seeds."""
 
-import os
-
 import numpy as np
 import pytest
 
 from support import graph as ops
-from support.cases import Case
+from support.cases import Case, choose_seeds
 from support.evaluator import evaluate
 from support.running import NARROW_TARGET, check, compile_graph
 
 DEFAULT_SEEDS = range(200)
-SEEDS = DEFAULT_SEEDS
-if chosen := os.environ.get("MGB_TEST_SEEDS"):
-    SEEDS = range(*map(int, chosen.split(":")))
+SEEDS = choose_seeds(DEFAULT_SEEDS)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -74,7 +74,8 @@ public:
   static constexpr unsigned kMaxSweeps = 64;
 
   /// Reports an error if the body does not fit the fusion's iteration space.
-  static FailureOr<KernelGraph> build(FusionOp fusion);
+  /// Without `splitsDims`, the dimensions are just the fusion's.
+  static FailureOr<KernelGraph> build(FusionOp fusion, bool splitsDims = true);
 
   FusionOp getFusion() const { return fusion; }
 
@@ -102,6 +103,9 @@ public:
 
   /// Where a load or store falls, in elements from its buffer's base.
   Polynomial getAddress(const KernelNode &node) const;
+  ArrayRef<AffineExpr> getOperandExtents(unsigned operand) const {
+    return operandExtents[operand];
+  }
   /// The offset of a shaped operand, then its strides.
   ArrayRef<AffineExpr> getLayout(unsigned operand) const {
     return layouts[operand];
@@ -125,6 +129,7 @@ private:
   SmallVector<unsigned> rowDims;
   SmallVector<unsigned> parallelDims;
   SmallVector<SmallVector<NodeId>> sweeps;
+  SmallVector<AffineExprs> operandExtents;
   SmallVector<AffineExprs> layouts;
 };
 

@@ -37,6 +37,60 @@ def FusionsToVectorPass : Pass<"mgb-fusions-to-vector", "::mlir::ModuleOp"> {
   ];
 }
 
+def FusionsToLinalgPass : Pass<"mgb-fusions-to-linalg"> {
+  let summary = "Lower fusions on tensors to linalg";
+  let description = [{
+    A fusion becomes one `linalg.generic`, and one or two more for each sweep
+    of reductions. A lone reshape or concat becomes ops of the tensor dialect.
+    Unsigned arrays keep their types, and each element is cast to and from its
+    signless type by a `builtin.unrealized_conversion_cast`.
+  }];
+  let options = [
+    Option<"widenSums", "widen-sums", "bool", "true",
+           "Accumulate long float sums in f64, as linalg fixes no order">,
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+  ];
+}
+
+def ConvertFromLinalgPass : Pass<"mgb-convert-from-linalg"> {
+  let summary = "Turn linalg on tensors into mgb operators";
+  let description = [{
+    Takes structured ops other than contractions, `linalg.softmax`, `arith` and
+    `math` ops on tensors, and the fills and tensor views that feed them. Float
+    sums and products may be reordered. Each op that is left has a remark that
+    says why; show them with `--remarks-filter=mgb-convert`.
+  }];
+  let options = [
+    Option<"assumeNonempty", "assume-nonempty", "bool", "false",
+           "Take a max or min over a `?` extent, which then must not be 0">,
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::mgb::MgbDialect", "::mlir::tensor::TensorDialect",
+  ];
+}
+
+def ConvertFromTosaPass : Pass<"mgb-convert-from-tosa"> {
+  let summary = "Turn TOSA into mgb operators";
+  let description = [{
+    Takes elementwise ops, casts, reductions and most data movement. Float sums
+    and products may be reordered. Each op that is left has a remark that says
+    why; show them with `--remarks-filter=mgb-convert`.
+  }];
+  let options = [
+    Option<"assumeNoStretch", "assume-no-stretch", "bool", "false",
+           "Take ops that could stretch a `?` extent, and check that none does">,
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::mgb::MgbDialect", "::mlir::tensor::TensorDialect",
+  ];
+}
+
 def LowerThreadsPass : Pass<"mgb-lower-threads", "::mlir::ModuleOp"> {
   let summary = "Run parallel loops on the runtime's threads";
   let description = [{

@@ -8,6 +8,7 @@
 #ifndef MGB_PIPELINES_PIPELINES_H
 #define MGB_PIPELINES_PIPELINES_H
 
+#include "Mgb/Conversion/Passes.h"
 #include "Mgb/Transforms/FusionLimits.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -30,6 +31,11 @@ void buildConvertToAffinePipeline(OpPassManager &pm);
 
 /// Fusions become vector code that follows their schedules.
 void buildConvertToVectorPipeline(OpPassManager &pm);
+
+/// Operators and fusions become linalg on tensors. An operator outside a fusion
+/// is converted on its own.
+void buildConvertToLinalgPipeline(
+    OpPassManager &pm, const FusionsToLinalgPassOptions &options = {});
 
 } // namespace mlir::mgb
 

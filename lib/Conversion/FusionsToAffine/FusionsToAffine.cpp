@@ -1,5 +1,6 @@
 //===- FusionsToAffine.cpp - Fusions as scalar loop nests -----------------===//
 
+#include "../AffineBinder.h"
 #include "../Fusions.h"
 #include "Mgb/Codegen/KernelEmitter.h"
 #include "Mgb/Codegen/Storage.h"
@@ -22,7 +23,8 @@ class AffineEmitter : KernelEmitter {
 public:
   AffineEmitter(const KernelGraph &graph, ImplicitLocOpBuilder &builder,
                 ValueRange operands)
-      : KernelEmitter(graph, builder, operands) {}
+      : KernelEmitter(graph, builder, operands),
+        binder(graph, builder, symbols) {}
 
   void emit() {
     auto getLoops = [&](ArrayRef<unsigned> dims) {
@@ -30,72 +32,13 @@ public:
         return Loop{dim, graph.getExtents()[dim]};
       });
     };
-    clampDivisors();
     rowLoops = getLoops(graph.getRowDims());
     hoist(0);
     emitNest(getLoops(graph.getParallelDims()), {}, [&] { emitRow(); });
   }
 
 private:
-  struct BoundMap {
-    AffineMap map;
-    SmallVector<Value> operands;
-  };
-
-  /// An index into an empty operand of a concat may divide by its extent of 0.
-  /// Each such divisor gets a symbol that is at least 1.
-  void clampDivisors() {
-    auto clamp = [&](AffineExpr expr) {
-      if (expr.getKind() != AffineExprKind::FloorDiv &&
-          expr.getKind() != AffineExprKind::Mod)
-        return;
-      AffineExpr divisor = cast<AffineBinaryOpExpr>(expr).getRHS();
-      if (getConstant(divisor) || clamped.contains(divisor))
-        return;
-      auto [map, values] = bind({divisor, getZero() + 1});
-      clamped[divisor] = builder.getAffineSymbolExpr(symbols.size());
-      symbols.push_back(affine::AffineMaxOp::create(builder, map, values));
-    };
-    for (const KernelNode &node : graph.getNodes()) {
-      for (AffineExpr guard : node.access.guards)
-        guard.walk(clamp);
-    }
-  }
-
-  AffineExpr useClampedDivisors(AffineExpr expr) {
-    auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
-    if (!binary || clamped.empty())
-      return expr;
-    AffineExpr rhs = binary.getRHS();
-    bool divides = expr.getKind() == AffineExprKind::FloorDiv ||
-                   expr.getKind() == AffineExprKind::Mod;
-    return getAffineBinaryOpExpr(
-        expr.getKind(), useClampedDivisors(binary.getLHS()),
-        divides ? clamped.lookup_or(rhs, rhs) : useClampedDivisors(rhs));
-  }
-
-  /// A map that gives `exprs`, over just the values that they use.
-  BoundMap bind(ArrayRef<AffineExpr> exprs) {
-    AffineMap map = AffineMap::get(
-        dims.size(), symbols.size(),
-        llvm::map_to_vector(
-            exprs, [&](AffineExpr expr) { return useClampedDivisors(expr); }),
-        builder.getContext());
-    SmallVector<Value> values;
-    auto keepUsed = [&](ArrayRef<Value> all,
-                        const llvm::SmallBitVector &unused) {
-      for (auto [position, value] : llvm::enumerate(all)) {
-        if (!unused[position])
-          values.push_back(value);
-      }
-    };
-    llvm::SmallBitVector unusedDims = getUnusedDimsBitVector(map);
-    llvm::SmallBitVector unusedSymbols = getUnusedSymbolsBitVector(map);
-    keepUsed(dims, unusedDims);
-    keepUsed(symbols, unusedSymbols);
-    return {compressSymbols(compressDims(map, unusedDims), unusedSymbols),
-            values};
-  }
+  BoundMap bind(ArrayRef<AffineExpr> exprs) { return binder.bind(exprs, dims); }
 
   Operation *createLoop(const Range &range, ValueRange carried) final {
     BoundMap lower = bind(range.lower);
@@ -109,14 +52,7 @@ private:
     affine::AffineYieldOp::create(builder, carried);
   }
 
-  Value emitIndex(AffineExpr expr) final {
-    if (std::optional<int64_t> constant = getConstant(expr))
-      return arith::ConstantIndexOp::create(builder, *constant);
-    auto [map, values] = bind(expr);
-    if (!isa<AffineBinaryOpExpr>(expr))
-      return values.front();
-    return affine::AffineApplyOp::create(builder, map, values);
-  }
+  Value emitIndex(AffineExpr expr) final { return binder.apply(expr, dims); }
 
   Value emitLoad(const KernelNode &node) final {
     Value buffer = operands[node.buffer];
@@ -149,7 +85,7 @@ private:
                                   values);
   }
 
-  DenseMap<AffineExpr, AffineExpr> clamped;
+  AffineBinder binder;
 };
 
 struct FusionsToAffine : mgb::impl::FusionsToAffinePassBase<FusionsToAffine> {

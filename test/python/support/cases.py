@@ -1,5 +1,6 @@
 """A random graph, with the arrays to call it on: their sizes, layouts and overlaps."""
 
+import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,12 @@ import numpy as np
 from . import extents, samples
 from .generator import Generator
 from .layouts import Layout
+
+
+def choose_seeds(default):
+    """The range that MGB_TEST_SEEDS gives as FIRST:END, if it is set."""
+    chosen = os.environ.get("MGB_TEST_SEEDS")
+    return range(*map(int, chosen.split(":"))) if chosen else default
 
 
 @dataclass

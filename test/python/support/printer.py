@@ -12,6 +12,10 @@ def to_ir(graph):
     return _Printer(graph).function()
 
 
+def type_of(graph, value):
+    return _Printer(graph).type(value)
+
+
 def _literal(number):
     if number.dtype == i1:
         return "true" if number else "false"

@@ -1,0 +1,161 @@
+//===- NodeEmitter.cpp - The element emitter ------------------------------===//
+
+#include "Mgb/Codegen/NodeEmitter.h"
+
+#include "Mgb/Codegen/Accumulators.h"
+#include "Mgb/Codegen/ElementBody.h"
+#include "Mgb/Codegen/Storage.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+NodeEmitter::NodeEmitter(const KernelGraph &graph,
+                         ImplicitLocOpBuilder &builder, ValueRange operands)
+    : graph(graph), builder(builder), operands(operands),
+      dims(graph.getExtents().size()),
+      symbols(materializeSymbols(builder, graph, operands)),
+      values(graph.getNodes().size()) {}
+
+unsigned NodeEmitter::getLanes(Value value) {
+  auto type = dyn_cast<VectorType>(value.getType());
+  return type ? type.getNumElements() : 0;
+}
+
+Value NodeEmitter::broadcast(Value value, unsigned lanes) {
+  if (lanes == 0 || getLanes(value) != 0)
+    return value;
+  Value &vector = broadcasts[{value, lanes}];
+  if (!vector) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointAfterValue(value);
+    vector = builder.createOrFold<vector::BroadcastOp>(
+        VectorType::get(lanes, value.getType()), value);
+  }
+  return vector;
+}
+
+void NodeEmitter::unifyLanes(MutableArrayRef<Value> values) {
+  unsigned lanes = 0;
+  for (Value value : values)
+    lanes = std::max(lanes, getLanes(value));
+  for (Value &value : values)
+    value = broadcast(value, lanes);
+}
+
+Value NodeEmitter::emitGuards(ArrayRef<AffineExpr> guards) {
+  Value all;
+  for (AffineExpr guard : guards) {
+    std::array sides{emitIndex(guard), emitIndex(getZero())};
+    unifyLanes(sides);
+    Value holds = arith::CmpIOp::create(builder, arith::CmpIPredicate::sge,
+                                        sides[0], sides[1]);
+    if (all) {
+      sides = {all, holds};
+      unifyLanes(sides);
+      holds = arith::AndIOp::create(builder, sides[0], sides[1]);
+    }
+    all = holds;
+  }
+  return all;
+}
+
+Value NodeEmitter::emitCount(AffineExpr expr) {
+  Value index = emitIndex(expr);
+  return builder.createOrFold<arith::IndexCastOp>(
+      withElementType(index.getType(), builder.getI64Type()), index);
+}
+
+Value NodeEmitter::emitCompute(const KernelNode &node, ValueRange inputs) {
+  if (auto constant = dyn_cast<SconstOp>(node.op))
+    return emitConstant(builder, constant.getValue(), node.elementType);
+  if (auto convert = dyn_cast<TypeCvtOp>(node.op))
+    return emitCast(builder, inputs.front(), convert.getSourceElementType(),
+                    convert.getResultElementType());
+  if (auto reduce = dyn_cast<ReduceOp>(node.op)) {
+    // All of its axes have extent 1.
+    unsigned lanes = getLanes(inputs.front());
+    Accumulators one(builder, reduce, lanes, /*isLong=*/false);
+    one.add(inputs, broadcast(emitCount(getZero()), lanes), /*mask=*/{});
+    return one.finish(emitCount(getZero() + 1)).front();
+  }
+  auto elemwise = cast<ElemwiseOp>(node.op);
+  Value result = emitElemwise(builder, elemwise.getMode(),
+                              elemwise.getOperandElementType(), inputs);
+  if (!elemwise.getModeInfo().isPredicate)
+    return result;
+  return emitCast(builder, result, builder.getI1Type(), node.elementType);
+}
+
+bool NodeEmitter::isInMemory(const KernelNode &node) const {
+  return isa<MemRefType>(operands[node.buffer].getType());
+}
+
+Value NodeEmitter::emitNode(const KernelNode &node) {
+  builder.setLoc(node.loc);
+  auto inputs =
+      llvm::map_to_vector(node.operands, [&](NodeId id) { return values[id]; });
+  switch (node.kind) {
+  case KernelNode::Load:
+    return isInMemory(node)
+               ? fromMemory(builder, emitLoad(node), node.elementType)
+               : emitLoad(node);
+  case KernelNode::Store:
+    emitStore(node, isInMemory(node) ? toMemory(builder, inputs.front())
+                                     : inputs.front());
+    return inputs.front();
+  case KernelNode::Argument:
+    return operands[node.buffer];
+  case KernelNode::Absent:
+    return arith::ConstantOp::create(
+        builder, builder.getZeroAttr(getRegisterType(node.elementType)));
+  case KernelNode::Compute:
+    unifyLanes(inputs);
+    return emitCompute(node, inputs);
+  case KernelNode::Choose:
+    inputs.push_back(emitGuards(node.access.guards));
+    unifyLanes(inputs);
+    return arith::SelectOp::create(builder, inputs[2], inputs[1], inputs[0]);
+  case KernelNode::Reduce:
+    break;
+  }
+  llvm_unreachable("a reduction is defined by its sweep");
+}
+
+void NodeEmitter::define(NodeId id, Value value) {
+  values[id] = value;
+  defined.push_back(id);
+}
+
+/// Stores are the last nodes, so every load here precedes every store.
+void NodeEmitter::emitNodes(ArrayRef<NodeId> roots) {
+  llvm::SetVector<NodeId> missing;
+  auto require = [&](NodeId id) {
+    if (values[id] || missing.contains(id))
+      return;
+    if (Value kept = recall(id))
+      define(id, kept);
+    else
+      missing.insert(id);
+  };
+  llvm::for_each(roots, require);
+  for (size_t next = 0; next < missing.size(); ++next)
+    llvm::for_each(graph.getNodes()[missing[next]].operands, require);
+
+  auto order = missing.takeVector();
+  llvm::sort(order);
+  for (NodeId id : order) {
+    define(id, emitNode(graph.getNodes()[id]));
+    onEmitted(id, values[id]);
+  }
+  builder.setLoc(graph.getFusion().getLoc());
+}
+
+void NodeEmitter::emitScope(function_ref<void()> body) {
+  size_t numOutside = defined.size();
+  body();
+  while (defined.size() > numOutside)
+    values[defined.pop_back_val()] = {};
+}
