@@ -77,10 +77,7 @@ MgbCode mgbExecutableRun(const MgbExecutable *executable,
 
 void mgbGetCacheInfo(MgbCacheInfo *info) {
   ForkGuard guard;
-  auto [compiles, memoryHits, diskHits, evictions, expressions, executables,
-        bytes] = getCacheCounts();
-  *info = {compiles,    memoryHits,  diskHits, evictions,
-           expressions, executables, bytes};
+  *info = getCacheInfo();
 }
 
 void mgbClearCache() {

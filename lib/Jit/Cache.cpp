@@ -17,7 +17,10 @@ using namespace mlir;
 using namespace mlir::mgb;
 
 /// What loading adds to an object: part-filled pages and the linker's records.
-static constexpr uint64_t kLoadedOverheadBytes = 16 << 10;
+static constexpr uint64_t kLoadedOverheadBytes = 34 << 10;
+
+/// What holding an expression adds: its keys, and the nodes that hold them.
+static constexpr uint64_t kExpressionOverheadBytes = 512;
 
 /// Expressions get one part in this many of the memory, and code the rest.
 static constexpr uint64_t kExpressionShare = 4;
@@ -78,7 +81,7 @@ private:
       write(key, *stored);
     }
     auto made = std::make_shared<Expression>(Expression::deserialize(*stored));
-    return ExpressionEntry{made, stored->size() +
+    return ExpressionEntry{made, kExpressionOverheadBytes + stored->size() +
                                      made->places.size() * sizeof(std::string)};
   }
 
@@ -169,7 +172,7 @@ llvm::Expected<CachedFunction> mgb::compileCached(StringRef source,
   return CachedFunction(std::move(*code), std::move(*expression));
 }
 
-CacheCounts mgb::getCacheCounts() {
+MgbCacheInfo mgb::getCacheInfo() {
   Caches &caches = Caches::get();
   auto expressions = caches.expressions.getCounts();
   auto executables = caches.executables.getCounts();

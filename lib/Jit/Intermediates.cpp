@@ -34,16 +34,20 @@ llvm::Error mgb::keepIntermediates(Program &program, const Request &request,
   SmallString<128> prefix(
       {parent, "/mgb-", getStem(program.getFunction().getName())});
   SmallString<128> folder;
-  std::error_code cause = fs::make_absolute(prefix);
-  if (cause || (cause = fs::create_directories(parent)) ||
-      (cause = fs::createUniqueDirectory(prefix, folder)))
+  if (std::error_code cause = fs::create_directories(parent))
+    return refuse(cause);
+  // A relative prefix would be put in the temporary folder.
+  if (std::error_code cause = fs::make_absolute(prefix))
+    return refuse(cause);
+  if (std::error_code cause = fs::createUniqueDirectory(prefix, folder))
     return refuse(cause);
 
   for (auto [stage, name] : kFileNames) {
     llvm::Expected<std::string> contents = program.lower(request, stage);
     if (!contents)
       return contents.takeError();
-    if ((cause = writePrivateFile(folder + "/" + name, *contents)))
+    if (std::error_code cause =
+            writePrivateFile(folder + "/" + name, *contents))
       return refuse(cause);
   }
   return llvm::Error::success();

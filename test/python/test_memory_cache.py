@@ -127,7 +127,7 @@ def test_a_failure_names_its_own_source_and_is_not_kept():
 
 
 def test_the_least_recently_used_code_goes_first(monkeypatch):
-    limit = 80_000
+    limit = 160_000
     monkeypatch.setenv("MGB_MEMORY_CACHE_BYTES", str(limit))
     with counting() as counts:
         held = check_scale(1)

@@ -8,6 +8,7 @@
 #ifndef MGB_CAPI_JIT_H
 #define MGB_CAPI_JIT_H
 
+#include "Mgb/Jit/CacheInfo.h"
 #include "Mgb/Runtime/Function.h"
 
 #ifdef __cplusplus
@@ -64,18 +65,6 @@ MGB_EXPORT MgbCode mgbExecutableInferShapes(const MgbExecutable *executable,
 MGB_EXPORT MgbCode mgbExecutableRun(const MgbExecutable *executable,
                                     const MgbContext *context,
                                     const MgbCall *call, MgbStatus *status);
-
-/// What the caches have done in this process.
-typedef struct MgbCacheInfo {
-  uint64_t compiles;
-  uint64_t memoryHits;
-  uint64_t diskHits;
-  uint64_t evictions;
-  /// What the memory cache holds now.
-  uint64_t expressions;
-  uint64_t executables;
-  uint64_t bytes;
-} MgbCacheInfo;
 
 MGB_EXPORT void mgbGetCacheInfo(MgbCacheInfo *info);
 

@@ -9,6 +9,7 @@
 #ifndef MGB_JIT_CACHE_H
 #define MGB_JIT_CACHE_H
 
+#include "Mgb/Jit/CacheInfo.h"
 #include "Mgb/Jit/Program.h"
 
 namespace mlir::mgb {
@@ -49,17 +50,7 @@ private:
 llvm::Expected<CachedFunction>
 compileCached(StringRef source, StringRef functionName, const Request &request);
 
-struct CacheCounts {
-  uint64_t compiles;
-  uint64_t memoryHits;
-  uint64_t diskHits;
-  uint64_t evictions;
-  uint64_t expressions;
-  uint64_t executables;
-  uint64_t bytes;
-};
-
-CacheCounts getCacheCounts();
+MgbCacheInfo getCacheInfo();
 
 void clearMemoryCache();
 

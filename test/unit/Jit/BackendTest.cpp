@@ -97,9 +97,9 @@ TEST_F(BackendTest, CodeFromAnotherMachineIsAMiss) {
   auto compilesOn = [&](const char *machine) {
     backend.machine = machine;
     clearMemoryCache();
-    uint64_t before = getCacheCounts().compiles;
+    uint64_t before = getCacheInfo().compiles;
     countKernels(backend);
-    return getCacheCounts().compiles > before;
+    return getCacheInfo().compiles > before;
   };
   EXPECT_TRUE(compilesOn("+avx512f"));
   EXPECT_TRUE(compilesOn("-avx512f"));
