@@ -5,7 +5,7 @@ FRAMEWORKS := .venv-frameworks/bin
 CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
-.PHONY: wheel check-install
+.PHONY: bench-python wheel check-install
 
 build:
 	@scripts/setup.sh build python
@@ -54,6 +54,10 @@ bench: build
 	cmake --build --preset default --target mgb-bench mgb-bench-linalg
 	build/bin/mgb-bench
 	build/bin/mgb-bench-linalg
+
+bench-python: build
+	@scripts/setup.sh frameworks
+	PYTHONPATH=build/python $(FRAMEWORKS)/python benchmarks/python_calls.py
 
 wheel:
 	@scripts/setup.sh build python

@@ -49,7 +49,8 @@ class CompiledFunction(Dispatcher):
         parameters = self._general.parameters
         if len(args) != len(parameters):
             raise TypeError(
-                f"the function takes {len(parameters)} arguments, but was given {len(args)}"
+                f"the function takes {len(parameters)} arguments, "
+                f"but was given {len(args)}"
             )
         tensors = []
         for register, (dtype, is_scalar, is_written) in enumerate(parameters):
@@ -58,9 +59,8 @@ class CompiledFunction(Dispatcher):
                 tensors.append(_bind_scalar(argument, dtype, register, tape))
                 continue
             if type(argument) is not np.ndarray:
-                raise TypeError(
-                    f"argument {register} must be an array, not {type(argument).__name__}"
-                )
+                kind = type(argument).__name__
+                raise TypeError(f"argument {register} must be an array, not {kind}")
             if is_written and not argument.flags.writeable:
                 raise ValueError(f"argument {register} is written, but is read-only")
             tensors.append(_core.Tensor(argument.dtype, *Layout.of(argument), register))

@@ -1,10 +1,10 @@
 """Errors that point into the user's code."""
 
+import functools
 import linecache
 import sys
+from types import FrameType
 from typing import NamedTuple
-
-_LIBRARIES = ("mgb", "numpy", "scipy")
 
 
 class Location(NamedTuple):
@@ -19,15 +19,22 @@ class Location(NamedTuple):
         return linecache.getline(self.file, self.line).strip()
 
 
-def user_location() -> Location:
-    """The innermost running line that is not a library's."""
+def user_frame() -> FrameType:
+    """The innermost running frame that is not a library's."""
     frame = sys._getframe(1)
-    while (
-        frame.f_back
-        and frame.f_globals.get("__name__", "").partition(".")[0] in _LIBRARIES
-    ):
+    while frame.f_back and _is_library(frame.f_globals.get("__name__", "")):
         frame = frame.f_back
+    return frame
+
+
+def user_location() -> Location:
+    frame = user_frame()
     return Location(frame.f_code.co_filename, frame.f_lineno)
+
+
+@functools.cache
+def _is_library(module: str) -> bool:
+    return module.partition(".")[0] in ("mgb", "numpy", "scipy")
 
 
 class TraceError(TypeError):

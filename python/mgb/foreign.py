@@ -83,13 +83,18 @@ def _library_of(value: Any) -> Library | None:
     return Library()
 
 
+def is_plain(array: Array) -> bool:
+    """Whether a kernel can take the array itself."""
+    return type(array) is np.ndarray and array.flags.aligned and array.dtype.isnative
+
+
 class _NumPy(Library):
     def view(self, array: Any) -> Array:
         # A memory map's ufuncs give plain arrays too.
         if type(array) not in (np.ndarray, np.memmap):
             raise _refuse_subclass(array, "np.asarray(x)")
-        if array.flags.aligned and array.dtype.isnative:
-            return np.asarray(array)
+        if is_plain(view := np.asarray(array)):
+            return view
         copy = np.array(array, array.dtype.newbyteorder("="))
         copy.flags.writeable = array.flags.writeable
         return copy

@@ -6,7 +6,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from types import FunctionType
-from typing import Any, overload
+from typing import Any, cast, overload
 
 from . import _core
 from .capture import State
@@ -47,32 +47,31 @@ class JitFunction(Dispatcher):
 
     def ir(self, *args: Any, **kwargs: Any) -> str:
         """The IR for exactly these arguments. Nothing is compiled or run."""
-        outcome, _ = self._inspect(args, kwargs)
+        outcome = self._inspect(args, kwargs)
         return Emitter(outcome.program, {}).text(with_locations=False)
 
     def explain(self, *args: Any, **kwargs: Any) -> Explanation:
         """The kernels for these arguments, and why there are so many."""
-        outcome, state = self._inspect(args, kwargs)
+        outcome = self._inspect(args, kwargs)
         text = Emitter(outcome.program, {}).text(with_locations=True)
         return dataclasses.replace(
             Explanation.of(self._options.source(text)),
-            retraces=tuple(state.doubts),
-            notes=tuple(state.notes),
+            retraces=tuple(outcome.verdict.doubts),
+            notes=tuple(outcome.verdict.notes),
         )
 
-    def _inspect(self, args: Args, kwargs: Kwargs) -> tuple[Outcome, State]:
+    def _inspect(self, args: Args, kwargs: Kwargs) -> Outcome:
         return self._trace(*_core.map_leaves(Adapter().view, (args, kwargs)))
 
-    def _trace(self, args: Args, kwargs: Kwargs) -> tuple[Outcome, State]:
+    def _trace(self, args: Args, kwargs: Kwargs) -> Outcome:
         roots = State.roots(self.__wrapped__, (args, kwargs))
         state = self._state
         if state is None or not state.is_current(roots):
             state = self._state = State(roots, trusting=self._pure)
-        outcome = trace_call(self._body, args, kwargs, state)
-        return outcome, state.after_trace()
+        return trace_call(self._body, args, kwargs, state)
 
     def _make_plan(self, args: Args, kwargs: Kwargs) -> _core.Plan:
-        outcome, state = self._trace(args, kwargs)
+        outcome = self._trace(args, kwargs)
         plan = _core.Plan(
             Recipe(
                 *self._variants.select(outcome.program),
@@ -81,12 +80,12 @@ class JitFunction(Dispatcher):
                 outcome.returned,
                 outcome.written,
                 outcome.program.work,
-                state.guards,
+                outcome.verdict.guards,
                 outcome.hazards,
-                state.guarded_bytes,
+                outcome.verdict.compared_bytes,
             )
         )
-        if not state.doubts:
+        if not outcome.verdict.doubts:
             self._remember(args, kwargs, plan)
         return plan
 
@@ -98,7 +97,7 @@ class JitFunction(Dispatcher):
         if self._find(args, kwargs) is not plan:
             raise TraceError.at(
                 user_location(),
-                "an array that is written shares memory with another that is used later",
+                "a written array shares memory with another that is used later",
                 "Pass a copy of one of them.",
             )
         return self._body(*args, **kwargs)
@@ -111,13 +110,10 @@ class JitFunction(Dispatcher):
     def __reduce__(self) -> str | tuple[Any, ...]:
         function = self.__wrapped__
         name = getattr(self, "__qualname__", "")
-        home = sys.modules.get(self.__module__)
-        if (
-            functools.reduce(
-                lambda x, part: getattr(x, part, None), name.split("."), home
-            )
-            is self
-        ):
+        found: Any = sys.modules.get(self.__module__)
+        for part in name.split("."):
+            found = getattr(found, part, None)
+        if found is self:
             if self.__module__ != "__main__" or type(function) is not FunctionType:
                 return name
             function = self._findable
@@ -144,13 +140,11 @@ class JitFunction(Dispatcher):
 class _Method(functools.partial[Any]):
     """A method bound to its instance, with `ir` and `explain` bound likewise."""
 
-    func: JitFunction
-
     def ir(self, *args: Any, **kwargs: Any) -> str:
-        return self.func.ir(*self.args, *args, **kwargs)
+        return cast(JitFunction, self.func).ir(*self.args, *args, **kwargs)
 
     def explain(self, *args: Any, **kwargs: Any) -> Explanation:
-        return self.func.explain(*self.args, *args, **kwargs)
+        return cast(JitFunction, self.func).explain(*self.args, *args, **kwargs)
 
 
 def _has_out(function: Callable[..., Any]) -> bool:

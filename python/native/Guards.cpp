@@ -171,7 +171,8 @@ void bindGuards(nb::module_ &module) {
       .def("watch_slot", &Guards::watchSlot)
       .def("watch_function", &Guards::watchFunction)
       .def("watch_class", &Guards::watchClass)
-      .def("watch_array", &Guards::watchArray);
+      .def("watch_array", &Guards::watchArray, nb::arg("array"),
+           nb::arg("with_elements") = false);
 }
 
 } // namespace mlir::mgb::python

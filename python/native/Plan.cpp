@@ -40,8 +40,8 @@ Plan::Plan(nb::handle recipe)
       weight(getField<size_t>(recipe, "weight")),
       written(getField<std::vector<int>>(recipe, "written")) {
   returned = references.keep(recipe.attr("returned"));
-  if (nb::object held = recipe.attr("guards"); !held.is_none())
-    guards = nb::cast<const Guards *>(references.keep(held));
+  for (nb::handle held : recipe.attr("guards"))
+    guards.push_back(nb::cast<const Guards *>(references.keep(held)));
 
   nb::object tape = recipe.attr("tape");
   for (nb::handle constant : tape.attr("constants"))

@@ -6,6 +6,7 @@
 #include "Compiler.h"
 #include "Guards.h"
 
+#include <algorithm>
 #include <memory_resource>
 
 namespace mlir::mgb::python {
@@ -40,7 +41,7 @@ public:
   explicit Plan(nb::handle recipe);
 
   /// Whether the state that the plan was made from has changed.
-  bool isStale() const { return guards && !guards->hold(); }
+  bool isStale() const { return !std::ranges::all_of(guards, &Guards::hold); }
 
   /// Appends the steps' values, or leaves `registers` as they were and returns
   /// false if the plan is for other scalars.
@@ -69,7 +70,7 @@ private:
   nb::object evaluate(const Step &step, const Registers &registers) const;
   void launch(Registers &registers) const;
 
-  const Guards *guards = nullptr;
+  std::vector<const Guards *> guards;
   std::vector<nb::handle> constants;
   std::vector<Step> steps;
   std::vector<std::pair<int, int>> hazards;

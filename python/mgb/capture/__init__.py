@@ -1,6 +1,7 @@
 """Finds what a function can read besides its arguments, and guards it."""
 
-from .state import State
-from .walker import StandIn
+from .findings import StandIn
+from .operators import OperatorWatch
+from .state import State, Verdict
 
-__all__ = ["StandIn", "State"]
+__all__ = ["OperatorWatch", "StandIn", "State", "Verdict"]

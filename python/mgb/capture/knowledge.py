@@ -6,6 +6,7 @@ import dataclasses
 import functools
 import operator
 import re
+import sys
 import types
 from typing import Any
 
@@ -56,7 +57,16 @@ _IMPURE = {
 
 # Functions that reach attributes which the code does not name.
 REFLECTIVE: tuple[Any, ...] = (
-    *(getattr, hasattr, setattr, vars, dir, operator.attrgetter, operator.methodcaller),
+    *(
+        getattr,
+        hasattr,
+        setattr,
+        vars,
+        locals,
+        dir,
+        operator.attrgetter,
+        operator.methodcaller,
+    ),
     *(
         copy.copy,
         copy.deepcopy,
@@ -138,7 +148,7 @@ WRAPPERS: dict[type, tuple[str, ...]] = {
 SEQUENCES = (list, set, collections.deque, collections.OrderedDict)
 
 # Classes written in C whose instances keep no state that guards cannot see.
-TRANSPARENT = {
+_TRANSPARENT = {
     *(object, int, float, str, tuple, frozenset, dict, collections.defaultdict),
     *(types.SimpleNamespace, np.ndarray, *SEQUENCES),
 }
@@ -161,6 +171,10 @@ def is_written_in_c(cls: type) -> bool:
     )
 
 
+def is_opaque(cls: type) -> bool:
+    return any(is_written_in_c(x) and x not in _TRANSPARENT for x in cls.__mro__)
+
+
 def is_library_module(name: str) -> bool:
     package = name.partition(".")[0].lstrip("_")
     return (package in _LIBRARIES or name.startswith(_SCIPY)) and not name.startswith(
@@ -176,15 +190,31 @@ def is_routine(value: Any) -> bool:
     ) or isinstance(value, type)
 
 
-def home_of(routine: Any) -> str:
+def _home_of(routine: Any) -> str:
     """Its module's name. `__module__` may have been copied from a wrapped function."""
     if type(routine) is types.FunctionType:
         return str(routine.__globals__.get("__name__", ""))
     return routine.__module__ or ""
 
 
+def is_exported(routine: Any) -> bool:
+    return (
+        getattr(sys.modules.get(_home_of(routine)), routine.__name__, None) is routine
+    )
+
+
+def is_library(routine: Any) -> bool:
+    # A class that a library makes for the user may name that library as its module.
+    is_made = (
+        isinstance(routine, type)
+        and not is_written_in_c(routine)
+        and not is_exported(routine)
+    )
+    return is_library_module(_home_of(routine)) and not is_made
+
+
 def is_impure(routine: Any) -> bool:
-    home = home_of(routine)
+    home = _home_of(routine)
     return home.startswith("numpy.random") or routine.__name__ in _IMPURE.get(
         home.partition(".")[0], ()
     )

@@ -1,34 +1,67 @@
-"""The captured state of one function, as it was before a trace."""
+"""The captured state of one function, from before a trace to the guards of its plan."""
 
-import copy
 import operator
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 
 from .. import _core
 from ..errors import TraceError, user_location
+from ..foreign import is_plain
 from ..layout import Array
 from ..plan import leaves_of
-from .walker import Findings, Walker
+from .bytecode import Site
+from .findings import CapturedArray, Findings
+from .operators import OperatorWatch
+from .walker import walk
+
+# The most that one function keeps copies of, to compare at each call.
+_MAX_COMPARED_BYTES = 16 << 20
+
+
+@dataclass
+class Verdict:
+    """What makes a trace hold for another call."""
+
+    guards: list[_core.Guards]
+    doubts: list[str]  # If there are any, nothing does.
+    notes: list[str]
+    compared_bytes: int = 0
+
+
+def _span(captured: CapturedArray) -> int:
+    low, high = byte_bounds(captured.array)
+    return high - low
+
+
+def _snapshot(captured: CapturedArray) -> _core.Guards:
+    guards = _core.Guards()
+    guards.watch_array(captured.array, with_elements=True)
+    return guards
+
+
+def _within_budget(arrays: Iterable[CapturedArray], spent: int) -> list[CapturedArray]:
+    ordered = sorted(arrays, key=_span)
+    return [x for x in ordered if (spent := spent + _span(x)) <= _MAX_COMPARED_BYTES]
 
 
 class State:
     def __init__(self, roots: list[Any], trusting: bool) -> None:
         """If `trusting`, nothing that the function can reach is looked at."""
         self._roots = roots
-        found = Findings() if trusting else Walker(roots).findings
-        self.guards = None if trusting else found.guards
-        self.arrays: list[Array] = found.arrays
-        self.guarded_bytes = found.guarded_bytes
-        # Why guards cannot show that a trace still holds.
-        self.doubts = found.doubts
-        self.notes = found.notes
-        # Whether the state has floats, and the floats of the code that it does not have.
+        self._found = found = Findings() if trusting else walk(roots)
+        self.arrays = [captured.array for captured in found.arrays.values()]
         self.has_floats = bool(found.floats)
         self.literals = found.literals - found.floats
-        # Whether a stand-in for a number could be told from one, or outlive the trace.
         self.needs_real_numbers = found.needs_real_numbers or bool(found.doubts)
+
+        self._operands = self._find_operands()
+        # The function may change the others, so their copies come before it runs.
+        others = [x for x in found.arrays.values() if x not in self._operands]
+        self._snapshots = {x: _snapshot(x) for x in _within_budget(others, spent=0)}
 
     @staticmethod
     def roots(function: Any, arguments: Any) -> list[Any]:
@@ -46,19 +79,75 @@ class State:
         )
         return is_same and self._holds()
 
-    def after_trace(self) -> "State":
-        """With one more doubt if the trace has changed the state."""
-        if self._holds():
-            return self
-        if leaks := Walker(self._roots).findings.stand_ins:
-            raise TraceError.at(
-                user_location(),
-                f"the function stores a traced array in {leaks[0]}",
-                "Return the array, and store it outside the compiled function.",
-            )
-        changed = copy.copy(self)
-        changed.doubts = [*self.doubts, "the function changes state that it can read"]
-        return changed
+    def stays_unchanged(self, array: Array) -> bool:
+        """Whether `array` is captured, and the function cannot write to it."""
+        return self._found.arrays.get(id(array)) in self._operands
+
+    def watch_operators(self) -> OperatorWatch:
+        return OperatorWatch(
+            site for sites in self._operands.values() for site in sites
+        )
+
+    def judge(self, watch: OperatorWatch) -> Verdict:
+        """Call this once the trace is over."""
+        doubts = list(self._found.doubts)
+        if not self._holds():
+            self._refuse_leaks()
+            doubts.append("the function changes state that it can read")
+
+        unread = [
+            x
+            for x, sites in self._operands.items()
+            if all(map(watch.was_always_traced, sites))
+        ]
+        read = [x for x in self._operands if x not in unread]
+        spent = sum(map(_span, self._snapshots))
+        snapshots = self._snapshots | {
+            x: _snapshot(x) for x in _within_budget(read, spent)
+        }
+        doubts += [
+            f"`{x.path}` is too large to compare; pass it as an argument"
+            for x in self._found.arrays.values()
+            if x not in snapshots and x not in unread
+        ]
+        notes = [
+            f"the {_span(x):,} bytes of `{x.path}` are compared on each call"
+            for x in snapshots
+        ]
+        guards = [self._found.guards, *snapshots.values()]
+        return Verdict(guards, doubts, notes, sum(map(_span, snapshots)))
+
+    def _find_operands(self) -> dict[CapturedArray, list[Site]]:
+        """The arrays that code names only as operands, each with those operators."""
+        found = self._found
+        if found.is_reflective or found.doubts:
+            return {}
+        operands = {}
+        for captured in found.arrays.values():
+            uses = [
+                site
+                for code in found.code
+                for name in captured.names
+                for site in code.uses.get(name or "", ())
+            ]
+            sites = [site for site in uses if site]
+            is_named = None not in captured.names and len(sites) == len(uses)
+            if is_named and is_plain(captured.array):
+                operands[captured] = sites
+        writable = [x.array for x in found.arrays.values() if x not in operands]
+        return {
+            captured: sites
+            for captured, sites in operands.items()
+            if not any(np.may_share_memory(captured.array, x) for x in writable)
+        }
 
     def _holds(self) -> bool:
-        return self.guards is None or self.guards.hold()
+        return all(x.hold() for x in (self._found.guards, *self._snapshots.values()))
+
+    def _refuse_leaks(self) -> None:
+        if leaks := walk(self._roots).stand_ins:
+            raise TraceError.at(
+                user_location(),
+                f"the function stores a traced array in `{leaks[0]}`",
+                "Return the array, and store it outside the compiled function.",
+            )

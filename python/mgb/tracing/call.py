@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from ..capture import State
+from ..capture import State, Verdict
 from ..errors import Location, TraceError, user_location
 from ..graph import Program, Value
 from ..layout import Layout
@@ -47,6 +47,7 @@ class Outcome:
     returned: Any  # A tree of registers.
     written: list[int]
     hazards: list[tuple[int, int]]
+    verdict: Verdict
 
 
 def with_out(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -145,7 +146,8 @@ class _Call:
         args, kwargs = self.arguments
         before = self._describe_containers()
         try:
-            results = self.function(*args, **kwargs)
+            with self.trace.operators.watching():
+                results = self.function(*args, **kwargs)
         except Exception as error:
             # NumPy wraps some errors in its own.
             if self.trace.first_refusal not in (None, error):
@@ -156,7 +158,7 @@ class _Call:
         if self._describe_containers() != before:
             raise self._refuse(
                 "the function changes a list or dict that it was given",
-                "Return the new values, or update the arrays in place, as in `d[k] += 1`.",
+                "Return the new values, or update arrays in place: `d[k] += 1`.",
             )
         return results
 
@@ -165,13 +167,13 @@ class _Call:
         for register, candidate in enumerate(self.stand_ins):
             if leaf is candidate:
                 return register
-        if isinstance(leaf, Tracer) or (isinstance(leaf, np.ndarray)):
+        if isinstance(leaf, Tracer | np.ndarray):
             return as_array(self.trace, leaf)
         if isinstance(leaf, (Scalar, *_IMMUTABLE)) or _core.is_number(leaf):
             return register_of(self.trace, leaf)
         raise self._refuse(
             f"cannot return a {type(leaf).__name__}",
-            "Return arrays and numbers, alone or in tuples, named tuples, lists and dicts.",
+            "Return arrays and numbers, alone or in (named) tuples, lists and dicts.",
         )
 
     def _register(self, placed: int | Tracer) -> int:
@@ -203,4 +205,5 @@ class _Call:
             returned,
             written,
             [*trace.hazards, *((x, array) for x in written for array in captured)],
+            trace.state.judge(trace.operators),
         )

@@ -62,11 +62,12 @@ def _clip(
         for mode, bound in (("max", low), ("min", high))
         if bound is not None
     }
-    probes = {
+    probes: dict[str, Any] = {
         mode: type(example(b))() if is_weak(b) else np.zeros((), b.dtype)
         for mode, b in bounds.items()
     }
-    dtype = np.zeros(1, x.dtype).clip(probes.get("max"), probes.get("min")).dtype
+    probe: Any = np.zeros(1, x.dtype)
+    dtype = probe.clip(probes.get("max"), probes.get("min")).dtype
     value = converted(trace, x, dtype)
     for mode, bound in bounds.items():
         value = trace.graph.elemwise(mode, value, converted(trace, bound, dtype))

@@ -118,14 +118,13 @@ def _normal_cdf(graph: Graph, x: Value) -> Value:
 _floor_divide = _mode("floor_divide", "floor_div")
 _remainder = _mode("remainder", "mod")
 
-_SAME_NAME = "cbrt copysign cos cosh exp exp2 expm1 hypot log log10 log1p log2 signbit sin sinh sqrt square tan tanh"
+_NAMED_AS_MODES = """
+    acos acosh asin asinh atan atan2 atanh cbrt copysign cos cosh exp exp2 expm1 hypot
+    log log10 log1p log2 signbit sin sinh sqrt square tan tanh
+"""
 
 NUMPY_KERNELS: dict[Any, Kernel] = {
-    **{getattr(np, name): _mode(name) for name in _SAME_NAME.split()},
-    **{
-        getattr(np, name): _mode(name)
-        for name in ["acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh"]
-    },
+    **{getattr(np, name): _mode(name) for name in _NAMED_AS_MODES.split()},
     np.add: _mode("add", bools="or"),
     np.subtract: _mode("sub"),
     np.multiply: _mode("mul", bools="and"),

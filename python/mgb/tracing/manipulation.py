@@ -30,7 +30,7 @@ def _define_permutation(function: Callable[..., Any]) -> None:
     @implements(function)
     def permute(trace: Trace, a: Tracer, *args: Any, **kwargs: Any) -> Tracer:
         # NumPy moves the axes of an array whose strides number them.
-        numbered = np.ndarray((0,) * a.ndim, np.uint8, b"\0", strides=range(a.ndim))  # type: ignore[arg-type]
+        numbered = np.ndarray((0,) * a.ndim, np.uint8, b"\0", strides=range(a.ndim))
         return shuffled(a, function(numbered, *args, **kwargs).strides)
 
 

@@ -42,7 +42,9 @@ def as_array(trace: Trace, operand: Any) -> Tracer:
     if type(array) is not np.ndarray:
         raise _refuse_type(trace, type(number).__name__)
     _check_type(trace, array.dtype)
-    return _lift(trace, array)
+    # The function may go on to change it.
+    is_steady = trace.state.stays_unchanged(array)
+    return _lift(trace, array if is_steady else array.copy("K"))
 
 
 def _refuse_type(trace: Trace, name: object) -> Exception:
@@ -60,11 +62,9 @@ def _check_type(trace: Trace, dtype: DType) -> None:
 
 def _lift(trace: Trace, array: Array) -> Tracer:
     """A real array that the function has made or captured."""
-    # The function may go on to change it.
-    source = array.copy("K")
-    register = trace.tape.constant(source)
-    value = trace.graph.array_input(source.dtype, Layout.of(source), register)
-    return Tracer(trace, Memory(value), Layout.of(array), is_writeable=False)
+    layout = Layout.of(array)
+    value = trace.graph.array_input(array.dtype, layout, trace.tape.constant(array))
+    return Tracer(trace, Memory(value), layout, is_writeable=False)
 
 
 def promotion_type(operand: Operand) -> Any:
@@ -107,7 +107,8 @@ def deliver(
         )
     if not np.can_cast(result.dtype, out.dtype, casting):
         raise TypeError(
-            f"cannot cast the result from {result.dtype} to {out.dtype} with casting rule {casting!r}"
+            f"cannot cast the result from {result.dtype} to {out.dtype} "
+            f"with casting rule {casting!r}"
         )
     value = converted(trace, result, as_array(trace, out).dtype)
     if where is not True:

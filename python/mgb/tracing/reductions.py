@@ -86,14 +86,14 @@ def _reduce(
     dtype = _result_type(ufunc.reduce, reduction.operand.dtype, dtype)
     for_numbers, for_bools, for_pair = _MODES[ufunc]
     mode, for_pair = (
-        (for_bools, for_bools) if dtype == bool else (for_numbers, for_pair)
+        (for_bools, for_bools) if dtype.kind == "b" else (for_numbers, for_pair)
     )
 
     def neutral() -> Value:
         number = initial if ufunc.identity is None else ufunc.identity
         if number is None:
             raise ValueError(
-                f"{ufunc.__name__} has no identity: with no elements or with where=, it needs initial="
+                f"{ufunc.__name__} needs initial= if it has no elements or has where="
             )
         return converted(trace, as_operand(trace, number), dtype)
 
@@ -156,7 +156,7 @@ def _define_position(function: Any) -> None:
             return reduction.finish(trace.graph.constant(0, np.dtype(np.intp)))
         value = reduction.apply(function.__name__, reduction.operand._read())
         result = reduction.finish(value)
-        return result if out is not None else result.copy("C")  # type: ignore[no-any-return]
+        return result if out is not None else result.copy("C")
 
 
 _define_accumulation(np.sum, np.add)

@@ -32,6 +32,7 @@ class Trace:
         self.graph = Graph()
         self.tape = Tape(leaf_count)
         self.state = state
+        self.operators = state.watch_operators()
         self.is_open = True
         self.has_pinned_float = False
         self.first_refusal: TraceError | None = None

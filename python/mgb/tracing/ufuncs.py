@@ -49,9 +49,10 @@ def _call(
     kernel = kernel_of(ufunc)
     if kernel is None:
         raise trace.refuse(f"cannot trace {ufunc.__name__}", OUTSIDE)
+    trace.operators.note_traced()
     operands = [as_operand(trace, x) for x in inputs]
     outs = out or (None,) * ufunc.nout
-    given = [type(example(x)) if is_weak(x) else x.dtype for x in operands]
+    given: list[Any] = [type(example(x)) if is_weak(x) else x.dtype for x in operands]
     given += [getattr(x, "dtype", None) for x in outs]
     loop = _resolve(
         ufunc, tuple(given), None if dtype is None else np.dtype(dtype), casting

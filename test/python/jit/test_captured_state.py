@@ -99,7 +99,8 @@ GUARDED = {
             return x * k
         --- config.k = 3""",
     "namespace": """
-        config = types.SimpleNamespace(inner=types.SimpleNamespace(k=2), rng=random.Random())
+        config = types.SimpleNamespace(inner=types.SimpleNamespace(k=2))
+        config.unused = random.Random()
         def f(x): return x * config.inner.k
         --- config.inner.k = 3""",
     "self": """
@@ -219,6 +220,28 @@ GUARDED = {
         V = W = np.ones(4, np.float32)
         def f(x): return x * W + V.sum()
         --- W[3] = 5""",
+    "array that a helper passes on": """
+        W = np.ones(4, np.float32)
+        def f(x): return x * (w := W) + w[3]
+        --- W[3] = 5""",
+    "array that a comprehension reads": """
+        def make(W): return lambda x: x * W + sum([W * 2 for _ in "a"][0])
+        V = np.ones(4, np.float32)
+        f = make(V)
+        --- V[3] = 5""",
+    "array that is scaled": """
+        W = np.ones(4, np.float32)
+        def f(x, k=2.0): return W * k * x
+        --- W[3] = 5""",
+    "class that a library makes": """
+        Config = dataclasses.make_dataclass("Config", [], namespace={"k": 2})
+        config = Config()
+        def f(x): return x * config.k
+        --- Config.k = 3""",
+    "byte-swapped array": """
+        W = np.ones(4, ">f4")
+        def f(x): return x * W
+        --- W[3] = 5""",
     "array that decides a branch": """
         layers = [types.SimpleNamespace(W=np.ones(4))]
         def f(x): return -x if layers[0].W[0] > 1 else x + 1
@@ -242,9 +265,20 @@ UNGUARDABLE = {
     "iterator": "counter = iter(range(9))\ndef f(x): return x + next(counter)",
     "counter": "n = 0\ndef f(x):\n global n\n n += 1\n return x + n",
     "queue": "queue = [1, 2, 3, 4]\ndef f(x): return x + queue.pop()",
-    "array that is stepped": "W = np.zeros(4)\ndef f(x):\n y = x + W\n W[:] += 1\n return y",
+    "array that is stepped": """
+        W = np.zeros(4)
+        def f(x):
+            y = x + W
+            W[:] += 1
+            return y""",
+    "array whose base is stepped": """
+        B = np.zeros(8)
+        W = B[:4]
+        def f(x): return (x + W, np.add(B, 1, B))[0]""",
     "eval": "def f(x): return x + eval('random.random()')",
-    "frompyfunc": "u = np.frompyfunc(lambda _: random.random(), 1, 1)\ndef f(x): return x + u(0)",
+    "frompyfunc": """
+        draw = np.frompyfunc(lambda _: random.random(), 1, 1)
+        def f(x): return x + draw(0)""",
 }
 
 
@@ -295,7 +329,7 @@ def test_guarded_state(name, scope):
 
 @pytest.mark.parametrize("name", UNGUARDABLE)
 def test_unguardable_state_is_traced_each_time(name, scope):
-    exec(UNGUARDABLE[name], scope)
+    exec(textwrap.dedent(UNGUARDABLE[name]), scope)
     counted, x = Counted(scope["f"]), np.zeros(4)
     assert len({as_bytes(counted(x)) for _ in range(3)}) == 3
     assert counted.traces == 3
@@ -358,6 +392,46 @@ def test_too_much_state_is_traced_each_time():
     large[-1], long[-1] = 1, 2
     assert compiled(x).tolist() == [3, 3]
     assert len(compiled.explain(x).retraces) == 2
+
+
+def test_an_array_that_is_only_an_operand_is_read_where_it_lies():
+    class Layer:
+        def __init__(self, size):
+            self.gain, self.bias = np.ones(size), np.zeros(size)
+
+        def __call__(self, x):
+            return self.gain * np.abs(x) / self.gain.size + self.bias
+
+    layers = [Layer(1 << 22), Layer(1)]
+
+    def f(x):
+        return layers[1](layers[0](x))
+
+    counted, x = Counted(f), np.ones(1)
+    for layer in layers * 2:
+        layer.gain *= 2
+        layer.bias[-1] += 1
+        check(f, x, compiled=counted)
+    assert counted.traces == 1
+    assert counted.compiled.explain(x).notes == ()
+
+
+def test_a_debuggers_trace_function_is_left_alone():
+    weights, x = np.ones(4), numbers(4)
+    compiled = mgb.jit(lambda x: [y * weights for y in (x, 2)])
+
+    def debugger(*event):
+        return None
+
+    previous = sys.gettrace()
+    sys.settrace(debugger)
+    try:
+        compiled(x)
+        assert sys.gettrace() is debugger
+    finally:
+        sys.settrace(previous)
+    weights += 1
+    assert_same(compiled(x), [x * weights, 2 * weights])
 
 
 def test_pure_skips_the_guards():

@@ -78,7 +78,7 @@ def operation(node, operands, sizes):
     shape = extents.resolve_all(node.shape, sizes)
     match node:
         case ops.Constant():
-            # A traced zero, so that NumPy does not compute on constants by its own rules.
+            # Traced, so that NumPy does not compute on constants by its own rules.
             return np.where(sizes["anchor"], node.number[()], node.number[()])
         case ops.Elemwise():
             return elemwise(node.mode, operands)

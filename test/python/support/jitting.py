@@ -59,7 +59,7 @@ def numbers(*shape, dtype=np.float32, seed=0):
 
 
 class Counted:
-    """`mgb.jit` of a function, with counts of its traces and of the kernels it loads."""
+    """`mgb.jit` of a function, with counts of its traces and its loads of code."""
 
     def __init__(self, function, **options):
         self.traces = self.kernels = 0

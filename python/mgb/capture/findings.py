@@ -1,0 +1,71 @@
+"""What a walk over a function's state has found, and what it has yet to visit."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from .. import _core
+from ..layout import Array
+from .bytecode import Mentions
+
+MISSING = object()
+
+
+class StandIn:
+    """What a trace has in place of an argument."""
+
+    __slots__ = ()
+
+
+class Reference(NamedTuple):
+    value: Any
+    path: str  # For messages.
+    name: str | None = None  # Of the variable or attribute, if code must name it.
+
+
+@dataclass(eq=False)
+class CapturedArray:
+    array: Array
+    path: str
+    names: set[str | None] = field(default_factory=set)  # Of all references to it.
+
+
+@dataclass
+class Findings:
+    guards: _core.Guards = field(default_factory=_core.Guards)
+    doubts: list[str] = field(default_factory=list)  # What guards cannot show.
+    arrays: dict[int, CapturedArray] = field(default_factory=dict)  # By id.
+    code: list[Mentions] = field(default_factory=list)
+    stand_ins: list[str] = field(default_factory=list)  # Where traced arrays are kept.
+    floats: set[float] = field(default_factory=set)
+    strings: set[str] = field(default_factory=set)
+    literals: set[object] = field(default_factory=set)
+    # Whether a stand-in for a number could be told from one, or outlive the trace.
+    needs_real_numbers: bool = False
+    is_reflective: bool = (
+        False  # Whether code can use attributes that it does not name.
+    )
+    is_constructive: bool = (
+        False  # Whether it can make instances of any class it meets.
+    )
+    pending: deque[Reference] = field(default_factory=deque)
+    _watched_items: set[tuple[int, str]] = field(default_factory=set)
+
+    def reach(self, value: Any, path: str, name: str | None = None) -> None:
+        self.pending.append(Reference(value, path, name))
+
+    def doubt(self, path: str, reason: str) -> None:
+        self.doubts.append(f"`{path}` {reason}")
+
+    def read_item(self, mapping: dict[str, Any], key: str) -> Any:
+        if (id(mapping), key) not in self._watched_items:
+            self._watched_items.add((id(mapping), key))
+            self.guards.watch_item(mapping, key)
+        return mapping.get(key, MISSING)
+
+    def read_slot(self, descriptor: Any, owner: Any) -> Any:
+        self.guards.watch_slot(descriptor, owner)
+        try:
+            return descriptor.__get__(owner)
+        except (AttributeError, ValueError):
+            return MISSING
