@@ -12,6 +12,7 @@
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/Passes.h"
 
 namespace mlir::mgb {
@@ -67,6 +68,26 @@ static void protectArguments(func::FuncOp function) {
   }
 }
 
+/// Whether all that is written is tensors that were made for that one write.
+static bool cannotConflict(ModuleOp module) {
+  auto isSafe = [&](Operation *op) {
+    if (auto fusion = dyn_cast<FusionOp>(op))
+      return llvm::all_of(fusion.getOutputs(), [&](Value output) {
+        auto empty = output.getDefiningOp<tensor::EmptyOp>();
+        return empty && output.hasOneUse() && empty->getBlock() == op->getBlock();
+      });
+    return isa<func::ReturnOp, tensor::DimOp, tensor::ExtractOp>(op) ||
+           llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>);
+  };
+  return !module
+              .walk<WalkOrder::PreOrder>([&](Operation *op) {
+                if (!isSafe(op))
+                  return WalkResult::interrupt();
+                return isa<FusionOp>(op) ? WalkResult::skip() : WalkResult::advance();
+              })
+              .wasInterrupted();
+}
+
 static LogicalResult runOneShotBufferize(ModuleOp module) {
   bufferization::OneShotBufferizationOptions options;
   options.bufferizeFunctionBoundaries = true;
@@ -74,6 +95,9 @@ static LogicalResult runOneShotBufferize(ModuleOp module) {
   options.setFunctionBoundaryTypeConversion(
       bufferization::LayoutMapOption::IdentityLayoutMap);
   bufferization::BufferizationState state;
+  // The analysis is quadratic in the uses of a tensor, so run it only if needed.
+  if (cannotConflict(module))
+    return bufferization::bufferizeModuleOp(module, options, state);
   return bufferization::runOneShotModuleBufferize(module, options, state);
 }
 
