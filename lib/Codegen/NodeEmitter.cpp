@@ -5,12 +5,33 @@
 #include "Mgb/Codegen/Accumulators.h"
 #include "Mgb/Codegen/ElementBody.h"
 #include "Mgb/Codegen/Storage.h"
+#include "Mgb/Dialect/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
+
+static bool allowsFastMath(ElemwiseOp op) {
+  auto module = op->getParentOfType<ModuleOp>();
+  return llvm::is_contained({Mode::ADD, Mode::SUB, Mode::MUL, Mode::TRUE_DIV},
+                            op.getMode()) &&
+         module && module->hasAttr(kFastMathAttrName);
+}
+
+/// Lets LLVM contract, reassociate and use reciprocals in the op that gives
+/// `value`. Infinities and NaNs keep their meaning.
+static void relax(Value value) {
+  using arith::FastMathFlags;
+  TypeSwitch<Operation *>(value.getDefiningOp())
+      .Case<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp>(
+          [](auto op) {
+            op.setFastmath(FastMathFlags::contract | FastMathFlags::reassoc |
+                           FastMathFlags::arcp);
+          });
+}
 
 NodeEmitter::NodeEmitter(const KernelGraph &graph,
                          ImplicitLocOpBuilder &builder, ValueRange operands)
@@ -84,6 +105,8 @@ Value NodeEmitter::emitCompute(const KernelNode &node, ValueRange inputs) {
   auto elemwise = cast<ElemwiseOp>(node.op);
   Value result = emitElemwise(builder, elemwise.getMode(),
                               elemwise.getOperandElementType(), inputs);
+  if (allowsFastMath(elemwise))
+    relax(result);
   if (!elemwise.getModeInfo().isPredicate)
     return result;
   return emitCast(builder, result, builder.getI1Type(), node.elementType);

@@ -9,6 +9,9 @@
 
 namespace mlir::mgb {
 
+/// A unit attribute by which a module gives up IEEE's exact `+ - * /`.
+inline constexpr StringLiteral kFastMathAttrName = "mgb.fastmath";
+
 /// The target called `name`: "native", "aarch64", or one of LLVM's x86-64
 /// processors, such as "x86-64-v3" or "znver4".
 llvm::Expected<TargetAttr> lookupTarget(MLIRContext *context, StringRef name);
