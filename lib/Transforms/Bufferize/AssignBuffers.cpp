@@ -74,7 +74,8 @@ static bool cannotConflict(ModuleOp module) {
     if (auto fusion = dyn_cast<FusionOp>(op))
       return llvm::all_of(fusion.getOutputs(), [&](Value output) {
         auto empty = output.getDefiningOp<tensor::EmptyOp>();
-        return empty && output.hasOneUse() && empty->getBlock() == op->getBlock();
+        return empty && output.hasOneUse() &&
+               empty->getBlock() == op->getBlock();
       });
     return isa<func::ReturnOp, tensor::DimOp, tensor::ExtractOp>(op) ||
            llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>);
@@ -83,7 +84,8 @@ static bool cannotConflict(ModuleOp module) {
               .walk<WalkOrder::PreOrder>([&](Operation *op) {
                 if (!isSafe(op))
                   return WalkResult::interrupt();
-                return isa<FusionOp>(op) ? WalkResult::skip() : WalkResult::advance();
+                return isa<FusionOp>(op) ? WalkResult::skip()
+                                         : WalkResult::advance();
               })
               .wasInterrupted();
 }
@@ -95,7 +97,8 @@ static LogicalResult runOneShotBufferize(ModuleOp module) {
   options.setFunctionBoundaryTypeConversion(
       bufferization::LayoutMapOption::IdentityLayoutMap);
   bufferization::BufferizationState state;
-  // The analysis is quadratic in the uses of a tensor, so run it only if needed.
+  // The analysis is quadratic in the uses of a tensor, so run it only if
+  // needed.
   if (cannotConflict(module))
     return bufferization::bufferizeModuleOp(module, options, state);
   return bufferization::runOneShotModuleBufferize(module, options, state);
