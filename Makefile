@@ -29,6 +29,7 @@ test-frameworks: build
 
 # conda-forge's MLIR needs the C++ library that comes with it.
 test-toolchain: export LDFLAGS += $(CONDA_PREFIX:%=-L%/lib)
+test-toolchain: export LD_LIBRARY_PATH := $(CONDA_PREFIX:%=%/lib)
 test-toolchain:
 	cmake -S examples/compiler -B build-toolchain -G Ninja \
 	  -DNN_MGB_SOURCE_DIR=$(CURDIR) -DMGB_BUILD_TESTS=ON \

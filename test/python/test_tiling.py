@@ -85,6 +85,13 @@ func.func @dense(%x: !m, %w: !m, %bias: tensor<?xf32>) -> !m {
 }"""
 
 
+def check_dense(dense, rng):
+    shapes = (10, 7), (7, 8), 8
+    x, w, bias = (rng.integers(-9, 9, shape).astype(f32) for shape in shapes)
+    expected = np.maximum((x - x.max(1, keepdims=True)) @ w + bias, 0)
+    assert_identical(dense(x, w, bias)[0], expected)
+
+
 def test_producers_join_a_tiled_consumer(transform, path, rng):
     """A fusion feeds a matrix product, which feeds the fusion that is tiled."""
     fused = mgb_opt(DENSE, "--mgb-fuse", "--resolve-ranked-shaped-type-result-dims")
@@ -97,11 +104,21 @@ def test_producers_join_a_tiled_consumer(transform, path, rng):
     loop = tiled[tiled.index("scf.for") :]
     ops = re.findall(r"mgb.fusion|linalg.matmul", loop)
     assert ops == ["mgb.fusion", "linalg.matmul", "mgb.fusion"]
+    check_dense(Executable(tiled, path), rng)
 
-    shapes = (10, 7), (7, 8), 8
-    x, w, bias = (rng.integers(-9, 9, shape).astype(f32) for shape in shapes)
-    expected = np.maximum((x - x.max(1, keepdims=True)) @ w + bias, 0)
-    assert_identical(Executable(tiled, path)(x, w, bias)[0], expected)
+
+def test_producer_joins_a_forall(transform, path, rng):
+    tiled = transform(
+        mgb_opt(DENSE, "--mgb-fuse"),
+        match("all", "mgb.fusion"),
+        f"%first, %last = transform.split_handle %all : ({ANY}) -> ({ANY}, {ANY})",
+        match("product", "linalg.matmul"),
+        tile("product", [4, 3], "tile_using_forall"),
+        f"""%fused:2 = transform.structured.fuse_into_containing_op %first
+            into %product_tiled#1 : ({ANY}, {ANY}) -> ({ANY}, {ANY})""",
+    )
+    assert re.search(r"scf.forall .*mgb.fusion.*linalg.matmul", tiled, re.DOTALL)
+    check_dense(Executable(tiled, path), rng)
 
 
 FUSION = re.compile(
