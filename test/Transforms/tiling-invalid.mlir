@@ -37,3 +37,21 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+func.func @empty(%x: tensor<4x0xf32>) -> tensor<4x1xf32> {
+  // expected-error @below {{an operand of type 'tensor<4x0xf32>' has no elements to slice}}
+  %0 = mgb.Reduce sum %x axes [1] : tensor<4x0xf32> -> tensor<4x1xf32>
+  return %0 : tensor<4x1xf32>
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %fusion = transform.structured.match ops{["mgb.fusion"]} in %root
+        : (!transform.any_op) -> !transform.any_op
+    %tiled:2 = transform.structured.tile_using_for %fusion tile_sizes [2]
+        : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.yield
+  }
+}

@@ -138,7 +138,8 @@ def tile_every_fusion(transform, fused, rng):
             0 if str(dim) in row else int(rng.choice([0, 1, 2, 3, 7, 32]))
             for dim in range(dims)
         ]
-        if any(sizes):
+        is_empty = re.search(r"[<x]0x", fusion[1])  # Such a fusion is refused.
+        if any(sizes) and not is_empty:
             op = rng.choice(["tile_using_for", "tile_using_forall"])
             steps.append(match(name, "mgb.fusion", f"attributes {{{name}}}"))
             steps.append(tile(name, sizes, op))

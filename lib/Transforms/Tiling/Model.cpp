@@ -35,6 +35,12 @@ tileFusion(OpBuilder &builder, FusionOp fusion, Indices offsets, Indices sizes,
   // This reports a body that does not fit its iteration space.
   if (failed(KernelGraph::build(fusion)))
     return failure();
+  // Upstream's slices reject an axis of static extent 0, whatever the offset.
+  for (Value operand : fusion.getOperands()) {
+    if (llvm::is_contained(getShape(operand), 0))
+      return refuse() << "an operand of type " << operand.getType()
+                      << " has no elements to slice";
+  }
   Tile tile = getTile(builder, fusion, offsets, sizes);
   for (int64_t dim : fusion.getRowDims()) {
     if (tile[dim])
