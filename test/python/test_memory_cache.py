@@ -80,6 +80,7 @@ def test_what_is_computed_matters():
         scale_ir(0).replace("%x, %c", "%x, %x").replace(", f32)", ", tensor<?xf32>)"),
         scale_ir(0).replace("f32", "f64"),
         scale_ir(0).replace("?", "5"),
+        f"module attributes {{mgb.fastmath}} {{ {scale_ir(0)} }}",
     ]
     with counting() as counts:
         for source in sources:
