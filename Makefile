@@ -43,7 +43,7 @@ lint: build
 	$(VENV)/ruff format --check
 	$(VENV)/mypy
 	@clang-format-22 --dry-run --Werror $(CXX_SOURCES)
-	run-clang-tidy-22 -p build -quiet '\.(c|cpp)$$'
+	run-clang-tidy-22 -p build -quiet '^(?!.*/site-packages/).*\.(c|cpp)$$'
 
 format:
 	@scripts/setup.sh lint python

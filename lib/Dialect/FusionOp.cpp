@@ -7,6 +7,25 @@
 using namespace mlir;
 using namespace mlir::mgb;
 
+/// Whether `operand` is `inner`, or states extents that `inner` leaves open, as
+/// it does once upstream has folded a `tensor.cast` into it.
+static bool refines(Value operand, Value inner) {
+  return getElementTypeOrSelf(operand) == getElementTypeOrSelf(inner) &&
+         llvm::equal(getShape(operand), getShape(inner),
+                     [](int64_t outer, int64_t stated) {
+                       return outer == stated || ShapedType::isDynamic(stated);
+                     });
+}
+
+/// Safe to ask before the body has been verified.
+static bool isDynamicInBody(FusionOp op, unsigned output, unsigned axis) {
+  if (op.getBody()->empty() || output >= op.getYieldedValues().size())
+    return false;
+  auto type =
+      dyn_cast<RankedTensorType>(op.getYieldedValues()[output].getType());
+  return type && axis < type.getRank() && type.isDynamicDim(axis);
+}
+
 /// Checks that the map gives each axis of the output a dimension of its own.
 static LogicalResult verifyMap(FusionOp op, unsigned output,
                                const llvm::SmallBitVector &rowDims) {
@@ -23,13 +42,15 @@ static LogicalResult verifyMap(FusionOp op, unsigned output,
 
   llvm::SmallBitVector missing(op.getNumDims(), true);
   for (auto [axis, result] : llvm::enumerate(map.getResults())) {
-    if (shape[axis] == 1 && result == 0)
+    if (shape[axis] == 1 && result == 0 && !isDynamicInBody(op, output, axis))
       continue;
     auto dim = dyn_cast<AffineDimExpr>(result);
-    if (shape[axis] == 1 || !dim || !missing[dim.getPosition()])
+    // A `?` in the body keeps its dimension when the output's type is refined.
+    bool needsZero = shape[axis] == 1 && !isDynamicInBody(op, output, axis);
+    if (needsZero || !dim || !missing[dim.getPosition()])
       return emitError() << "give axis " << axis
-                         << (shape[axis] == 1 ? " the index 0"
-                                              : " a dimension of its own");
+                         << (needsZero ? " the index 0"
+                                       : " a dimension of its own");
     missing.reset(dim.getPosition());
   }
   if (missing.any() && missing != rowDims)
@@ -77,7 +98,12 @@ LogicalResult FusionOp::verify() {
 LogicalResult FusionOp::verifyRegions() {
   auto argumentTypes =
       llvm::map_to_vector(getInputs().getTypes(), getValueType);
-  if (!llvm::equal(getBody()->getArgumentTypes(), argumentTypes))
+  auto standsFor = [](BlockArgument argument, Value input) {
+    if (!isa<RankedTensorType>(argument.getType()))
+      return argument.getType() == getValueType(input.getType());
+    return isa<ShapedType>(input.getType()) && refines(input, argument);
+  };
+  if (!llvm::equal(getBody()->getArguments(), getInputs(), standsFor))
     return emitOpError("requires block arguments of types (")
            << argumentTypes << "), but has (" << getBody()->getArgumentTypes()
            << ")";
@@ -99,8 +125,7 @@ LogicalResult FusionOp::verifyRegions() {
                                << getYieldedValues().size() << " values";
   for (auto [number, value, output] :
        llvm::enumerate(getYieldedValues(), getOutputs())) {
-    if (getShape(value) != getShape(output) ||
-        getElementTypeOrSelf(value) != getElementTypeOrSelf(output))
+    if (!refines(output, value))
       return emitOpError("yields ")
              << value.getType() << " for output " << number << " of type "
              << output.getType();

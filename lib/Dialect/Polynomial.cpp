@@ -135,15 +135,17 @@ Polynomial::divide(const Polynomial &divisor) const {
 }
 
 std::optional<Polynomial> Polynomial::getStride(unsigned dim) const {
+  auto usesDim = [&](AffineExpr atom) { return atom.isFunctionOfDim(dim); };
   Polynomial stride;
   for (Term term : terms) {
-    auto *atom = llvm::find_if(
-        term.atoms, [&](AffineExpr atom) { return atom.isFunctionOfDim(dim); });
+    auto *atom = llvm::find_if(term.atoms, usesDim);
     if (atom == term.atoms.end())
       continue;
     if (!isa<AffineDimExpr>(*atom))
       return std::nullopt;
     term.atoms.erase(atom);
+    if (llvm::any_of(term.atoms, usesDim))
+      return std::nullopt;
     stride = stride + Polynomial(term);
   }
   return stride;

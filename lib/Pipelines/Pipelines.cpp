@@ -11,7 +11,10 @@ using namespace mlir::mgb;
 
 static void addFusionStages(OpPassManager &pm,
                             const FormFusionsPassOptions &options) {
-  OpPassManager &functions = pm.nest<func::FuncOp>();
+  OpPassManager &functions =
+      pm.getOpAnchorName() == func::FuncOp::getOperationName()
+          ? pm
+          : pm.nest<func::FuncOp>();
   functions.addPass(createCheckLimitsPass());
   functions.addPass(createImportBuffersPass());
   functions.addPass(createDecomposePass());

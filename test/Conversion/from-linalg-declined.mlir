@@ -132,3 +132,31 @@ func.func @types(%buffer: memref<4xf32>, %nibbles: tensor<4xi4>, %any: tensor<*x
   %1 = math.exp %any : tensor<*xf32>
   return
 }
+
+func.func @uneven_steps(%out: tensor<3xf32>, %t: tensor<8xf32>, %s: index) {
+  // expected-remark @below {{reads a tensor in a way that no slice or transposition gives}}
+  %0 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      outs(%out : tensor<3xf32>) {
+  ^bb0(%old: f32):
+    %i = linalg.index 0 : index
+    %square = arith.muli %i, %i : index
+    %x = tensor.extract %t[%square] : tensor<8xf32>
+    linalg.yield %x : f32
+  } -> tensor<3xf32>
+  // expected-remark @below {{reads a tensor with a step that may be 0}}
+  %1 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      outs(%out : tensor<3xf32>) {
+  ^bb0(%old: f32):
+    %i = linalg.index 0 : index
+    %scaled = arith.muli %i, %s : index
+    %x = tensor.extract %t[%scaled] : tensor<8xf32>
+    linalg.yield %x : f32
+  } -> tensor<3xf32>
+  return
+}
+
+func.func @moving_slice(%t: tensor<8xf32>, %offset: index) -> tensor<3xf32> {
+  // expected-remark @below {{has an offset or a step that is not static}}
+  %0 = tensor.extract_slice %t[%offset] [3] [1] : tensor<8xf32> to tensor<3xf32>
+  return %0 : tensor<3xf32>
+}

@@ -61,14 +61,14 @@ func.func @softmax(%x: !all, %out: !all) -> !all {
 }
 
 // CHECK-LABEL: @views
-// CHECK-NEXT:  mgb.Subtensor %arg0[1, %arg1, 0] [1, 2, 6] [1, 1, 1]
+// CHECK-NEXT:  mgb.Subtensor %arg0[1, 2, 0] [1, 2, 6] [1, 1, 1]
 // CHECK-NEXT:  mgb.Dimshuffle {{.*}} [1, 2]
 // CHECK-NEXT:  mgb.Reshape {{.*}} to [12]
 // CHECK-NEXT:  mgb.sconst 2.0
 // CHECK-NEXT:  mgb.Broadcast {{.*}} to [12]
 // CHECK-NEXT:  mgb.Elemwise mul
-func.func @views(%x: tensor<3x4x6xf32>, %offset: index) -> tensor<12xf32> {
-  %0 = tensor.extract_slice %x[1, %offset, 0] [1, 2, 6] [1, 1, 1]
+func.func @views(%x: tensor<3x4x6xf32>) -> tensor<12xf32> {
+  %0 = tensor.extract_slice %x[1, 2, 0] [1, 2, 6] [1, 1, 1]
       : tensor<3x4x6xf32> to tensor<2x6xf32>
   %1 = tensor.collapse_shape %0 [[0, 1]] : tensor<2x6xf32> into tensor<12xf32>
   %two = arith.constant dense<2.0> : tensor<12xf32>

@@ -113,6 +113,8 @@ Value BodyTranslator::read(Value tensor, ArrayRef<AffineExpr> index,
         (steps->dim && pattern[*steps->dim] != DimshuffleOp::kNewAxis))
       return translation.decline(
           "reads a tensor in a way that no slice or transposition gives");
+    if (!getConstant(steps->step))
+      return translation.decline("reads a tensor with a step that may be 0");
     AffineExpr size = translation.getShapes().getConstant(1);
     if (steps->dim) {
       pattern[*steps->dim] = axis;

@@ -37,6 +37,9 @@ static Value translateReshape(Translation &t, tensor::ReshapeOp op) {
 }
 
 static Value translateSlice(Translation &t, tensor::ExtractSliceOp op) {
+  // The check of an offset that changes in a loop could not be made on entry.
+  if (!op.getOffsets().empty() || !op.getStrides().empty())
+    return t.decline("has an offset or a step that is not static");
   Value slice = t.slice(op.getSource(), {t.getIndices(op.getMixedOffsets()),
                                          t.getIndices(op.getMixedSizes()),
                                          t.getIndices(op.getMixedStrides())});
