@@ -51,10 +51,11 @@ def time_first_calls(calls: dict[str, Callable[[], Any]]) -> dict[str, float]:
 
 
 def our_first_calls() -> dict[str, float]:
+    def prepare(workload: Workload) -> Callable[[], Any]:
+        return lambda: mgb.jit(workload.function)(*workload.arguments)
+
     cases = workloads(np, scipy.special, SIZE).items()
-    return time_first_calls(
-        {name: partial(mgb.jit(x.function), *x.arguments) for name, x in cases}
-    )
+    return time_first_calls({name: prepare(workload) for name, workload in cases})
 
 
 def xla_first_calls() -> dict[str, float]:

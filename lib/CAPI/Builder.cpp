@@ -186,7 +186,8 @@ Operation *NodeBuilder::createOp() {
 }
 
 FailureOr<Value> NodeBuilder::build() {
-  if (elementType && llvm::is_contained({"scalar", "tensor", "memref"}, name))
+  if (elementType && getDLDataType(elementType) &&
+      llvm::is_contained({"scalar", "tensor", "memref"}, name))
     return addArgument();
   Operation *op = createOp();
   if (!op)

@@ -124,4 +124,4 @@ def compile(
     backend: str | None = None,
 ) -> CompiledFunction:
     """Compiles a function of mgb IR. Name it if `text` has more than one."""
-    return CompiledFunction(text, Options(device, backend, function))
+    return CompiledFunction(text, Options(device, backend, function=function))

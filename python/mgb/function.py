@@ -48,17 +48,20 @@ class JitFunction(Dispatcher):
     def ir(self, *args: Any, **kwargs: Any) -> str:
         """The IR for exactly these arguments. Nothing is compiled or run."""
         outcome = self._inspect(args, kwargs)
-        return Emitter(outcome.program, {}).text(with_locations=False)
+        return self._text(outcome, with_locations=False)
 
     def explain(self, *args: Any, **kwargs: Any) -> Explanation:
         """The kernels for these arguments, and why there are so many."""
         outcome = self._inspect(args, kwargs)
-        text = Emitter(outcome.program, {}).text(with_locations=True)
+        text = self._text(outcome, with_locations=True)
         return dataclasses.replace(
             Explanation.of(self._options.source(text)),
             retraces=tuple(outcome.verdict.doubts),
             notes=tuple(outcome.verdict.notes),
         )
+
+    def _text(self, outcome: Outcome, with_locations: bool) -> str:
+        return self._options.module(Emitter(outcome.program, {}).text(with_locations))
 
     def _inspect(self, args: Args, kwargs: Kwargs) -> Outcome:
         return self._trace(*_core.map_leaves(Adapter().view, (args, kwargs)))
@@ -186,7 +189,7 @@ def jit(
     `fastmath` allows results that differ from NumPy's by rounding. `pure` promises that
     whatever the function reads besides its arguments never changes.
     """
-    options = Options(device, backend)
+    options = Options(device, backend, fastmath)
     if function is None:
         return lambda decorated: JitFunction(decorated, options, pure)
     return JitFunction(function, options, pure)

@@ -30,7 +30,7 @@ class Variant:
         self.numbers = program.numbers
         self._symbols = symbols
         self._added_arguments = emitter.added_arguments
-        self._source = options.source(emitter.text(with_locations=True))
+        self._source = options.source(options.module(emitter.text(with_locations=True)))
         self._executable: _core.Executable | None = None
 
     @property

@@ -135,7 +135,7 @@ class Tracer(Traced, NDArrayOperatorsMixin):
         check_open(self)
         raise self._trace.refuse(
             "cannot turn a traced array into a real one, or store it in or index one",
-            "Leave out np.asarray, and use np.copy or np.stack in place of np.array. "
+            "Leave out np.asarray, and use astype, np.copy or np.stack to convert. "
             "Pass an array that is to be filled as an argument.",
         )
 

@@ -103,6 +103,7 @@ class _Call:
         self.function, self.leaves = function, leaves_of(arguments)
         self.trace = Trace(len(self.leaves), state)
         self.stand_ins = [self._stand_in(*entry) for entry in enumerate(self.leaves)]
+        self.registers = {id(x): i for i, x in enumerate(self.stand_ins)}
         replacements = iter(self.stand_ins)
         self.arguments = _core.map_leaves(lambda _: next(replacements), arguments)
         self.results: dict[int, tuple[Value, Form]] = {}  # By the array's id.
@@ -164,9 +165,8 @@ class _Call:
 
     def _place(self, leaf: Any) -> int | Tracer:
         """The register that already holds a result, or else the array to compute."""
-        for register, candidate in enumerate(self.stand_ins):
-            if leaf is candidate:
-                return register
+        if id(leaf) in self.registers:
+            return self.registers[id(leaf)]
         if isinstance(leaf, Tracer | np.ndarray):
             return as_array(self.trace, leaf)
         if isinstance(leaf, (Scalar, *_IMMUTABLE)) or _core.is_number(leaf):

@@ -78,7 +78,7 @@ def pinned(operand: Any) -> Any:
     """The value of `operand`, which the plan then serves alone."""
     if isinstance(operand, Scalar) and operand._trace.is_open:
         operand._trace.tape.pin(operand._register, operand._value)
-        operand._trace.has_pinned_float = True
+        operand._trace.has_pinned_number = True
     return example(operand)
 
 

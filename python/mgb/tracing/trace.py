@@ -34,7 +34,7 @@ class Trace:
         self.state = state
         self.operators = state.watch_operators()
         self.is_open = True
-        self.has_pinned_float = False
+        self.has_pinned_number = False
         self.first_refusal: TraceError | None = None
         # The caller's arrays that have been written, with their first values.
         self.written: dict[Memory, Value] = {}
@@ -62,7 +62,7 @@ class Trace:
 
     def constant(self, number: Any, dtype: DType) -> Value:
         """A float that may come from one that changes is passed as an argument."""
-        may_change = self.has_pinned_float or self.state.has_floats
+        may_change = self.has_pinned_number or self.state.has_floats
         if (
             may_change
             and isinstance(number, float | np.floating)

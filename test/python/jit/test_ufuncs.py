@@ -196,3 +196,13 @@ def test_numpy_refuses_what_it_would_refuse():
         mgb.jit(lambda x: x - x)(samples(i1, 0))
     with pytest.raises(ValueError, match="cannot broadcast 3 with 4"):
         mgb.jit(np.add)(numbers(3), numbers(4))
+
+
+def test_only_fastmath_may_divide_by_multiplying():
+    def f(x):
+        return x / 3
+
+    x = np.arange(64, dtype=f32)
+    check(f, x)
+    assert (x * np.float32(1 / 3) != f(x)).any()
+    assert_same(mgb.jit(f, fastmath=True)(x), x * np.float32(1 / 3))
