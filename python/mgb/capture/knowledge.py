@@ -12,121 +12,55 @@ from typing import Any
 
 import numpy as np
 
+
+def _words(text: str) -> set[str]:
+    return set(text.split())
+
+
 # Packages whose functions and classes compute from their arguments alone...
-_LIBRARIES = {
-    *[
-        "abc",
-        "bisect",
-        "builtins",
-        "cmath",
-        "collections",
-        "contextlib",
-        "copy",
-        "dataclasses",
-        "enum",
-    ],
-    *[
-        "functools",
-        "itertools",
-        "logging",
-        "math",
-        "numbers",
-        "operator",
-        "re",
-        "types",
-        "typing",
-        "warnings",
-    ],
-    *["mgb", "ml_dtypes", "numpy"],
-}
+_LIBRARIES = _words("""
+    abc bisect builtins cmath collections contextlib copy dataclasses enum functools
+    itertools logging math mgb ml_dtypes numbers numpy operator re types typing warnings
+""")
 _SCIPY = ("scipy.special", "scipy._lib")
 # ...apart from these.
 _IMPURE = {
-    "builtins": ["__import__", "eval", "exec", "globals", "id", "input", "open"],
-    "numpy": [
-        "datetime64",
-        "fromfile",
-        "fromregex",
-        "genfromtxt",
-        "load",
-        "loadtxt",
-        "memmap",
-        "open_memmap",
-    ],
+    "builtins": _words("__import__ eval exec globals id input open"),
+    "numpy": _words("""
+        datetime64 fromfile fromregex genfromtxt load loadtxt memmap open_memmap
+    """),
 }
+
+_COPIERS = (copy.copy, copy.deepcopy, dataclasses.replace)
 
 # Functions that reach attributes which the code does not name.
 REFLECTIVE: tuple[Any, ...] = (
-    *(
-        getattr,
-        hasattr,
-        setattr,
-        vars,
-        locals,
-        dir,
-        operator.attrgetter,
-        operator.methodcaller,
-    ),
-    *(
-        copy.copy,
-        copy.deepcopy,
-        dataclasses.asdict,
-        dataclasses.astuple,
-        dataclasses.replace,
-    ),
+    *(getattr, hasattr, setattr, vars, locals, dir),
+    *(operator.attrgetter, operator.methodcaller),
+    *(dataclasses.asdict, dataclasses.astuple, *_COPIERS),
 )
 REFLECTIVE_ATTRIBUTES = {"__dict__", "__getattribute__"}
 
 # Functions through which code can make another instance of an object's class.
-CONSTRUCTIVE: tuple[Any, ...] = (type, copy.copy, copy.deepcopy, dataclasses.replace)
+CONSTRUCTIVE: tuple[Any, ...] = (type, *_COPIERS)
 CONSTRUCTORS = {"__new__", "__init__", "__post_init__", "__copy__", "__deepcopy__"}
 
 # Special methods that merely using an instance in a computation does not run.
-DORMANT = CONSTRUCTORS | {
-    f"__{name}__"
-    for name in [
-        "del",
-        "delattr",
-        "delitem",
-        "getnewargs",
-        "getstate",
-        "init_subclass",
-        "reduce",
-        "reduce_ex",
-        "repr",
-        "set_name",
-        "setattr",
-        "setitem",
-        "setstate",
-        "subclasshook",
-    ]
-}
+DORMANT = CONSTRUCTORS | _words("""
+    __del__ __delattr__ __delitem__ __getnewargs__ __getstate__ __init_subclass__
+    __reduce__ __reduce_ex__ __repr__ __set_name__ __setattr__ __setitem__ __setstate__
+    __subclasshook__
+""")
 
-STORING_METHODS = {
-    "__setitem__",
-    *["add", "append", "appendleft", "extend", "insert", "setdefault", "update"],
-}
+STORING_METHODS = _words(
+    "__setitem__ add append appendleft extend insert setdefault update"
+)
 
 # Types that hold nothing that can change.
 ATOMS: tuple[type, ...] = (
-    *(
-        type(None),
-        type(...),
-        type(NotImplemented),
-        bool,
-        int,
-        complex,
-        bytes,
-        range,
-        object,
-    ),
-    *(
-        re.Pattern,
-        types.CodeType,
-        types.GenericAlias,
-        types.UnionType,
-        operator.itemgetter,
-    ),
+    *(types.NoneType, types.EllipsisType, types.NotImplementedType, object),
+    *(bool, int, complex, bytes, range, re.Pattern, operator.itemgetter),
+    *(types.CodeType, types.GenericAlias, types.UnionType),
     type(collections.namedtuple("Pair", "first").first),  # type: ignore[attr-defined]
     type(vars(collections.abc.Sized)["_abc_impl"]),
 )

@@ -14,7 +14,7 @@ from ..graph import Value
 from ..layout import DType, Layout, Shape
 from . import namespace
 from .registry import IMPLEMENTATIONS
-from .scalar import example
+from .scalar import IN_PLACE_OPERATORS, example
 from .trace import Memory, Trace, Traced
 
 OUTSIDE = "Do that outside the compiled function, and pass the result in."
@@ -223,20 +223,7 @@ def _define_methods() -> None:
     reductions = "sum prod min max mean var std any all argmin argmax"
     for name in f"{reductions} conj conjugate ravel round squeeze swapaxes".split():
         setattr(Tracer, name, as_method(getattr(np, name)))
-    for name in [
-        "add",
-        "sub",
-        "mul",
-        "truediv",
-        "floordiv",
-        "mod",
-        "pow",
-        "lshift",
-        "rshift",
-        "and",
-        "or",
-        "xor",
-    ]:
+    for name in IN_PLACE_OPERATORS:
         setattr(ScalarTracer, f"__i{name}__", getattr(Tracer, f"__{name}__"))
 
 

@@ -125,17 +125,13 @@ def _define_accumulation(function: Any, ufunc: np.ufunc) -> None:
 
 
 def _define_selection(function: Any, ufunc: np.ufunc) -> None:
+    """These have no `dtype` after `axis`."""
+
     @implements(function)
     def select(
-        trace: Trace,
-        a: Any,
-        axis: Any = None,
-        out: Any = None,
-        keepdims: bool = False,
-        *args: Any,
-        **kwargs: Any,
+        trace: Trace, a: Any, axis: Any = None, *args: Any, **kwargs: Any
     ) -> Tracer:
-        return _reduce(trace, ufunc, a, axis, None, out, keepdims, *args, **kwargs)
+        return _reduce(trace, ufunc, a, axis, None, *args, **kwargs)
 
 
 def _define_position(function: Any) -> None:

@@ -17,6 +17,12 @@ from ..layout import DType
 from ..plan import leaves_of
 from .trace import Trace, Traced
 
+# Those of Python's operators that have a form like `+=`.
+IN_PLACE_OPERATORS = (
+    *("add", "sub", "mul", "truediv", "floordiv", "mod", "pow"),
+    *("lshift", "rshift", "and", "or", "xor"),
+)
+
 
 class Scalar(Traced):
     """Not a subclass of float or int, whose value C code could read unseen."""
@@ -139,21 +145,8 @@ def _pinning(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _define_special_methods() -> None:
-    arithmetic: dict[str, Callable[..., Any]] = {"pow": pow, "divmod": divmod}
-    for name in [
-        "add",
-        "sub",
-        "mul",
-        "truediv",
-        "floordiv",
-        "mod",
-        "lshift",
-        "rshift",
-        "and",
-        "or",
-        "xor",
-    ]:
-        arithmetic[name] = getattr(operator, f"__{name}__")
+    arithmetic = {name: getattr(operator, f"__{name}__") for name in IN_PLACE_OPERATORS}
+    arithmetic |= {"pow": pow, "divmod": divmod}
     others: dict[str, Callable[..., Any]] = {"round": round}
     for name in ["neg", "pos", "abs", "invert", "lt", "le", "gt", "ge", "eq", "ne"]:
         others[name] = getattr(operator, name)

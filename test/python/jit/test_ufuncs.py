@@ -2,6 +2,7 @@
 
 import itertools
 import operator
+import re
 
 import numpy as np
 import pytest
@@ -9,45 +10,16 @@ import scipy.special
 
 import mgb
 from mgb.tracing.kernels import NUMPY_KERNELS, SCIPY_KERNELS
+from mgb.tracing.scalar import IN_PLACE_OPERATORS
 from support import dtypes
 from support.dtypes import bf16, f16, f32, f64, i1, i8, i32, i64, ui8, ui64
 from support.jitting import assert_same, check, numbers
 
 UFUNCS = [*NUMPY_KERNELS, *(getattr(scipy.special, name) for name in SCIPY_KERNELS)]
 # The libraries' own errors count here too. test_modes.py holds ours to their bounds.
-APPROXIMATE = {
-    *(
-        getattr(np, name)
-        for name in [
-            "acos",
-            "acosh",
-            "asin",
-            "asinh",
-            "atan",
-            "atan2",
-            "atanh",
-            "cbrt",
-            "cos",
-            "cosh",
-            "exp",
-            "exp2",
-            "expm1",
-            "float_power",
-            "hypot",
-            "log",
-            "log10",
-            "log1p",
-            "log2",
-            "logaddexp",
-            "power",
-            "sin",
-            "sinh",
-            "tan",
-            "tanh",
-        ]
-    ),
-    *(getattr(scipy.special, name) for name in SCIPY_KERNELS),
-}
+APPROXIMATE = re.compile(
+    r"(arc)?(sin|cos|tan)|exp|log(?!ical)|erf|ndtr|cbrt|hypot|.*power"
+)
 
 
 def samples(dtype, position):
@@ -83,7 +55,7 @@ def test_ufunc(ufunc):
     check(
         lambda cases: [ufunc(*operands) for operands in cases],
         cases,
-        ulps=8 if ufunc in APPROXIMATE else 0,
+        ulps=8 if APPROXIMATE.match(ufunc.__name__) else 0,
     )
 
 
@@ -114,22 +86,7 @@ def test_numpy_scalars_are_not_weak():
     check(lambda x, k: (x * k, x * np.float64(0.1)), numbers(5), np.float64(0.3))
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "add",
-        "sub",
-        "mul",
-        "floordiv",
-        "mod",
-        "pow",
-        "lshift",
-        "rshift",
-        "and",
-        "or",
-        "xor",
-    ],
-)
+@pytest.mark.parametrize("name", IN_PLACE_OPERATORS)
 def test_operator(name):
     plain, in_place = (
         getattr(operator, f"__{name}__"),
@@ -139,7 +96,8 @@ def test_operator(name):
     def f(x, y):
         return plain(x, y), plain(3, y), plain(x, 2), in_place(x, y)
 
-    check(f, samples(i32, 0), samples(i32, 1))
+    dtype = f32 if name == "truediv" else i32
+    check(f, samples(dtype, 0), samples(dtype, 1))
 
 
 def test_other_operators():
