@@ -113,7 +113,7 @@ nb::object makeArray(nb::handle dtype, std::span<const npy_intp> shape,
 
 /// Unlike `np.from_dlpack`, this takes bf16.
 template <typename... Constraints>
-static nb::object importArray(nb::ndarray<Constraints...> tensor) {
+static nb::object importArray(const nb::ndarray<Constraints...> &tensor) {
   if (tensor.device_type() != kDLCPU)
     nb::raise_type_error("the array must be in host memory, but is on DLPack "
                          "device type %d",
@@ -123,7 +123,7 @@ static nb::object importArray(nb::ndarray<Constraints...> tensor) {
   std::vector<npy_intp> strides(tensor.ndim());
   for (size_t axis = 0; axis < strides.size(); ++axis)
     strides[axis] = tensor.stride(axis) * npy_intp(tensor.itemsize());
-  using Owner = decltype(tensor);
+  using Owner = nb::ndarray<Constraints...>;
   nb::capsule owner(new Owner(tensor), [](void *held) noexcept {
     delete static_cast<Owner *>(held);
   });

@@ -26,7 +26,10 @@ struct Idle {
 } // namespace
 
 /// The oldest first. Never destroyed, as arrays may die after static objects.
-static std::vector<Idle> &idle = *new std::vector<Idle>;
+static std::vector<Idle> &getIdle() {
+  static auto *idle = new std::vector<Idle>;
+  return *idle;
+}
 static size_t idleBytes = 0;
 
 static size_t alignTo(size_t value, size_t alignment) {
@@ -65,6 +68,7 @@ static void release(Idle block) {
 }
 
 static void releaseOldest() {
+  std::vector<Idle> &idle = getIdle();
   idleBytes -= idle.front().capacity;
   release(idle.front());
   idle.erase(idle.begin());
@@ -73,6 +77,7 @@ static void releaseOldest() {
 Block::Block(size_t bytes) : capacity(getCapacity(bytes)) {
   if (bytes == 0)
     return;
+  std::vector<Idle> &idle = getIdle();
   // The newest is the likeliest to be in a cache still.
   auto match = std::find_if(idle.rbegin(), idle.rend(), [&](Idle block) {
     return block.capacity == capacity;
@@ -99,16 +104,16 @@ Block::~Block() {
     release({data, capacity});
     return;
   }
-  idle.push_back({data, capacity});
+  getIdle().push_back({data, capacity});
   idleBytes += capacity;
-  while (idleBytes > kMaxPooledBytes || idle.size() > kMaxPooledBlocks)
+  while (idleBytes > kMaxPooledBytes || getIdle().size() > kMaxPooledBlocks)
     releaseOldest();
 }
 
 size_t getPooledBytes() { return idleBytes; }
 
 void emptyPool() {
-  while (!idle.empty())
+  while (!getIdle().empty())
     releaseOldest();
 }
 
