@@ -17,5 +17,6 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND}
   -DMLIR_DIR=${MLIR_DIR}
   -DREADELF=${CMAKE_READELF}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/Package/Relocate.cmake)
+set_tests_properties(package PROPERTIES ENVIRONMENT MGB_CACHE_DIR=)
 
 add_subdirectory(unit)
