@@ -22,6 +22,8 @@ class CompiledFunction(Dispatcher):
     """Takes the function's arguments in order, and gives its result, a tuple of its
     results, or None."""
 
+    __slots__ = ("_general", "_options", "_text")
+
     def __init__(self, text: str, options: Options) -> None:
         super().__init__()
         self._text = text

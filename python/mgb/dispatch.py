@@ -22,8 +22,9 @@ class Dispatcher(_core.Dispatcher):
         adapter = Adapter()
         args, kwargs = _core.map_leaves(adapter.view, (args, kwargs))
         plan = self._find(args, kwargs) or self._make_plan(args, kwargs)
+        leaves = leaves_of((args, kwargs))
+        written = [leaves[register] for register in plan.written]
+        adapter.check_writes(written)
         results = self._run_plan(plan, args, kwargs)
-        if written := plan.written:
-            leaves = leaves_of((args, kwargs))
-            adapter.note_writes(leaves[register] for register in written)
+        adapter.note_writes(written)
         return _core.map_leaves(adapter.restore, results)

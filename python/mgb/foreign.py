@@ -17,7 +17,14 @@ class Library:
     """Any library of the array API standard."""
 
     def view(self, array: Any) -> Array:
-        return _core.from_dlpack(array)
+        try:
+            return _core.from_dlpack(array)
+        except TypeError as error:
+            cause = _export_error(array) or error
+        raise TypeError(
+            f"cannot read this {type(array).__name__} through DLPack ({cause}): pass a "
+            "dense array in host memory, outside its library's own transformations"
+        )
 
     def note_write(self, array: Any, view: Array) -> None:
         """Called once a kernel has changed `view`."""
@@ -26,6 +33,14 @@ class Library:
         if not hasattr(like, "__array_namespace__"):
             return result
         return like.__array_namespace__().from_dlpack(_core.to_dlpack(result))
+
+
+def _export_error(array: Any) -> Exception | None:
+    try:
+        array.__dlpack__()
+    except Exception as error:
+        return error
+    return None
 
 
 class _Torch(Library):
@@ -38,6 +53,12 @@ class _Torch(Library):
                 "this tensor requires a gradient, which mgb would not record: "
                 "pass x.detach(), or call under torch.no_grad()"
             )
+        if torch.autograd.forward_ad.unpack_dual(array).tangent is not None:
+            raise TypeError(
+                "this tensor has a tangent, which mgb would drop: pass its primal"
+            )
+        if array._is_zerotensor():
+            raise TypeError("this tensor of zeros has no memory: pass x.clone()")
         # DLPack has no word for a pending negation.
         return super().view(array.detach().resolve_neg())
 
@@ -120,6 +141,22 @@ class Adapter:
             view = self._views[id(leaf)] = library.view(leaf)
             self._originals[id(view)] = library, leaf
         return self._views[id(leaf)]
+
+    def check_writes(self, views: Iterable[Array]) -> None:
+        """Refuses a write that another argument would miss, as one is a copy."""
+        arrays = [x for _, x in self._originals.values() if isinstance(x, np.ndarray)]
+        for _, written in (self._originals[id(view)] for view in views):
+            for other in arrays if isinstance(written, np.ndarray) else ():
+                is_copied = not all(is_plain(np.asarray(x)) for x in (written, other))
+                if (
+                    other is not written
+                    and is_copied
+                    and np.shares_memory(written, other)
+                ):
+                    raise ValueError(
+                        "a written array shares memory with another argument, and one "
+                        "of them is unaligned or byte-swapped: pass a copy of the other"
+                    )
 
     def note_writes(self, views: Iterable[Array]) -> None:
         for view in views:

@@ -24,6 +24,8 @@ from .variants import Variants
 class JitFunction(Dispatcher):
     """A function that is traced for each new signature, and runs as compiled code."""
 
+    # Kept apart from the attributes that users give a function, which are guarded.
+    __slots__ = ("_body", "_options", "_pure", "_state", "_variants")
     __wrapped__: Callable[..., Any]
 
     def __init__(
@@ -85,7 +87,7 @@ class JitFunction(Dispatcher):
                 outcome.program.work,
                 outcome.verdict.guards,
                 outcome.hazards,
-                outcome.verdict.compared_bytes,
+                outcome.verdict.held_bytes,
             )
         )
         if not outcome.verdict.doubts:

@@ -88,7 +88,7 @@ class Recipe:
     guards: list[_core.Guards] = field(default_factory=list)
     # Pairs of arrays that the plan assumes to share no memory.
     hazards: list[tuple[int, int]] = field(default_factory=list)
-    compared_bytes: int = 0
+    held_bytes: int = 0
 
     @property
     def releases_gil(self) -> bool:
@@ -97,4 +97,4 @@ class Recipe:
     @property
     def weight(self) -> int:
         arrays = [x for x in self.tape.constants if type(x) is np.ndarray]
-        return _PLAN_BYTES + self.compared_bytes + sum(x.nbytes for x in arrays)
+        return _PLAN_BYTES + self.held_bytes + sum(x.nbytes for x in arrays)

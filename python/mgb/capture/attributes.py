@@ -36,7 +36,7 @@ class _Class(_Namespace):
 
 class Attributes:
     def __init__(self, findings: Findings) -> None:
-        self.names: set[str] = set()
+        self.names = set(knowledge.PROTOCOL_ATTRIBUTES)
         self._found = findings
         self._dicts: list[_Namespace] = []
         self._modules: list[_Namespace] = []
@@ -46,7 +46,8 @@ class Attributes:
         # A library's methods are not looked into, and may read anything of their own.
         bases = [x for x in type(owner).__mro__ if x in self._classes]
         is_open = any(
-            knowledge.is_library(x) and x.__module__ not in ("abc", "typing")
+            knowledge.is_library(x)
+            and x.__module__ not in ("abc", "argparse", "logging", "typing")
             for x in bases
         )
         self._dicts.append(_Namespace(owner, path, entries, is_open))
@@ -86,6 +87,11 @@ class Attributes:
         """Goes on to the attributes that the code seen so far can use."""
         found = self._found
         found.is_reflective |= bool(self.names & knowledge.REFLECTIVE_ATTRIBUTES)
+        if self.names & {"format", "format_map"}:
+            self.names.add("__repr__")
+            found.is_reflective |= any(
+                map(knowledge.REFLECTIVE_FORMAT.search, self._strings())
+            )
         found.is_constructive |= "__class__" in self.names
         for namespace in self._dicts:
             self._follow_dict(namespace)
@@ -96,7 +102,14 @@ class Attributes:
 
     def finish(self) -> None:
         for namespace in self._dicts:
-            self._found.guards.watch_dict(namespace.entries, namespace.followed)
+            is_record = isinstance(namespace.owner, knowledge.RECORDS)
+            keys = None if is_record else namespace.followed
+            self._found.guards.watch_dict(namespace.entries, keys)
+        for name in sorted(self.names & knowledge.UNGUARDED_ATTRIBUTES):
+            self._found.doubt(name, "leads to state that cannot be seen")
+
+    def _strings(self) -> set[str]:
+        return self._found.strings | {x for x in self._found.literals if type(x) is str}
 
     def _lineage(self, cls: type) -> list[_Class]:
         """`cls` and its bases, as far as they can change."""
@@ -112,16 +125,15 @@ class Attributes:
         is_open = namespace.is_open or self._found.is_reflective
         for name in namespace.claim(keys if is_open else keys & self.names):
             path = f"{namespace.path}.{name}"
-            self._found.reach(namespace.entries[name], path, None if is_open else name)
+            value = self._found.bind_item(namespace.entries, name)
+            self._found.reach(value, path, None if is_open else name)
 
     def _follow_module(self, namespace: _Namespace) -> None:
         found, names = self._found, self.names
         if found.is_reflective and knowledge.is_library_module(
             namespace.owner.__name__
         ):
-            names = (
-                names | found.strings | {x for x in found.literals if type(x) is str}
-            )
+            names = names | self._strings()
         elif found.is_reflective:
             names = names | {x for x in namespace.entries if not x.startswith("__")}
             if not namespace.is_open:

@@ -161,5 +161,7 @@ def _scan(
                 x for x in instructions[: position - 1] if x.opname != "EXTENDED_ARG"
             ]
             found.imports.add("." * earlier[-2].argval + name)
+        elif operation.startswith("FORMAT_"):
+            found.attributes.add("__repr__")
         elif operation == "MATCH_CLASS":
             found.matches_class = True

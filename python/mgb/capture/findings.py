@@ -1,6 +1,9 @@
 """What a walk over a function's state has found, and what it has yet to visit."""
 
+import functools
+import operator
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -17,10 +20,22 @@ class StandIn:
     __slots__ = ()
 
 
+def is_traced_array(value: Any) -> bool:
+    return issubclass(type(value), StandIn) and hasattr(
+        type(value), "__array_namespace__"
+    )
+
+
 class Reference(NamedTuple):
     value: Any
     path: str  # For messages.
     name: str | None = None  # Of the variable or attribute, if code must name it.
+
+
+class Binding(NamedTuple):
+    read: Callable[[], Any]
+    write: Callable[[Any], None]
+    value: Any
 
 
 @dataclass(eq=False)
@@ -48,6 +63,9 @@ class Findings:
     is_constructive: bool = (
         False  # Whether it can make instances of any class it meets.
     )
+    # How to read and write each variable, attribute and item, and its value now.
+    bindings: list[Binding] = field(default_factory=list)
+    foreign_views: list[Array] = field(default_factory=list)
     pending: deque[Reference] = field(default_factory=deque)
     _watched_items: set[tuple[int, str]] = field(default_factory=set)
 
@@ -61,11 +79,27 @@ class Findings:
         if (id(mapping), key) not in self._watched_items:
             self._watched_items.add((id(mapping), key))
             self.guards.watch_item(mapping, key)
-        return mapping.get(key, MISSING)
+        return self.bind_item(mapping, key)
+
+    def bind_item(self, container: Any, key: Any) -> Any:
+        """Reads an item that some guard already covers."""
+        kind = dict if isinstance(container, dict) else type(container)
+        if kind is dict and not dict.__contains__(container, key):
+            return MISSING
+        read = functools.partial(kind.__getitem__, container, key)
+        return self._bind(read, functools.partial(operator.setitem, container, key))
 
     def read_slot(self, descriptor: Any, owner: Any) -> Any:
         self.guards.watch_slot(descriptor, owner)
+        read, write = (
+            functools.partial(x, owner)
+            for x in (descriptor.__get__, descriptor.__set__)
+        )
         try:
-            return descriptor.__get__(owner)
+            return self._bind(read, write)
         except (AttributeError, ValueError):
             return MISSING
+
+    def _bind(self, read: Callable[[], Any], write: Callable[[Any], None]) -> Any:
+        self.bindings.append(Binding(read, write, read()))
+        return self.bindings[-1].value

@@ -1,5 +1,6 @@
 """What is known, without looking inside, of Python's and NumPy's own objects."""
 
+import argparse
 import collections
 import copy
 import dataclasses
@@ -19,15 +20,17 @@ def _words(text: str) -> set[str]:
 
 # Packages whose functions and classes compute from their arguments alone...
 _LIBRARIES = _words("""
-    abc bisect builtins cmath collections contextlib copy dataclasses enum functools
-    itertools logging math mgb ml_dtypes numbers numpy operator re types typing warnings
+    abc argparse bisect builtins cmath collections contextlib copy dataclasses enum
+    functools itertools logging math mgb ml_dtypes numbers numpy operator re types
+    typing warnings
 """)
 _SCIPY = ("scipy.special", "scipy._lib")
 # ...apart from these.
 _IMPURE = {
     "builtins": _words("__import__ eval exec globals id input open"),
     "numpy": _words("""
-        datetime64 fromfile fromregex genfromtxt load loadtxt memmap open_memmap
+        datetime64 fromfile fromregex genfromtxt get_printoptions geterr load loadtxt
+        memmap open_memmap
     """),
 }
 
@@ -40,6 +43,21 @@ REFLECTIVE: tuple[Any, ...] = (
     *(dataclasses.asdict, dataclasses.astuple, *_COPIERS),
 )
 REFLECTIVE_ATTRIBUTES = {"__dict__", "__getattribute__"}
+# As in "{0.rate}".format(config).
+REFLECTIVE_FORMAT = re.compile(r"\{[^}:!]*\.")
+
+# Attributes that Python and NumPy look for on whatever they are given.
+PROTOCOL_ATTRIBUTES = _words(
+    "__array_interface__ __array_struct__ dtype keys ndim shape"
+)
+
+# Attributes that lead to state which the walk does not cover.
+UNGUARDED_ATTRIBUTES = _words("""
+    __closure__ __globals__ __subclasses__ getEffectiveLevel isEnabledFor
+""")
+
+# Classes that only hold attributes, and compare and print all of them.
+RECORDS = (types.SimpleNamespace, argparse.Namespace)
 
 # Functions through which code can make another instance of an object's class.
 CONSTRUCTIVE: tuple[Any, ...] = (type, *_COPIERS)
@@ -128,7 +146,7 @@ def _home_of(routine: Any) -> str:
     """Its module's name. `__module__` may have been copied from a wrapped function."""
     if type(routine) is types.FunctionType:
         return str(routine.__globals__.get("__name__", ""))
-    return routine.__module__ or ""
+    return str(routine.__module__)
 
 
 def is_exported(routine: Any) -> bool:

@@ -1,8 +1,11 @@
 """The captured state of one function, from before a trace to the guards of its plan."""
 
+import contextlib
+import gc
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -14,12 +17,13 @@ from ..foreign import is_plain
 from ..layout import Array
 from ..plan import leaves_of
 from .bytecode import Site
-from .findings import CapturedArray, Findings
+from .findings import CapturedArray, Findings, is_traced_array
 from .operators import OperatorWatch
 from .walker import walk
 
 # The most that one function keeps copies of, to compare at each call.
 _MAX_COMPARED_BYTES = 16 << 20
+_MAX_WEIGHED_OBJECTS = 10_000
 
 
 @dataclass
@@ -29,7 +33,7 @@ class Verdict:
     guards: list[_core.Guards]
     doubts: list[str]  # If there are any, nothing does.
     notes: list[str]
-    compared_bytes: int = 0
+    held_bytes: int  # What the guards keep alive.
 
 
 def _span(captured: CapturedArray) -> int:
@@ -37,10 +41,24 @@ def _span(captured: CapturedArray) -> int:
     return high - low
 
 
-def _snapshot(captured: CapturedArray) -> _core.Guards:
+def _snapshot(array: Array) -> _core.Guards:
     guards = _core.Guards()
-    guards.watch_array(captured.array, with_elements=True)
+    guards.watch_array(array, with_elements=True)
     return guards
+
+
+def _held_bytes(objects: list[Any]) -> int:
+    """Roughly the size of the arrays that `objects` keep alive."""
+    seen = {id(x): x for x in objects}
+    queue = list(seen.values())
+    for value in queue:
+        if len(seen) < _MAX_WEIGHED_OBJECTS and not isinstance(
+            value, type | ModuleType | FunctionType
+        ):
+            fresh = {id(x): x for x in gc.get_referents(value) if id(x) not in seen}
+            seen |= fresh
+            queue += fresh.values()
+    return sum(getattr(x, "nbytes", 0) for x in queue if hasattr(type(x), "__dlpack__"))
 
 
 def _within_budget(arrays: Iterable[CapturedArray], spent: int) -> list[CapturedArray]:
@@ -53,7 +71,8 @@ class State:
         """If `trusting`, nothing that the function can reach is looked at."""
         self._roots = roots
         self._found = found = Findings() if trusting else walk(roots)
-        self.arrays = [captured.array for captured in found.arrays.values()]
+        self.arrays = [x.array for x in found.arrays.values()] + found.foreign_views
+        self._argument_bytes = _held_bytes(roots[1:])
         self.has_floats = bool(found.floats)
         self.literals = found.literals - found.floats
         self.needs_real_numbers = found.needs_real_numbers or bool(found.doubts)
@@ -61,7 +80,9 @@ class State:
         self._operands = self._find_operands()
         # The function may change the others, so their copies come before it runs.
         others = [x for x in found.arrays.values() if x not in self._operands]
-        self._snapshots = {x: _snapshot(x) for x in _within_budget(others, spent=0)}
+        self._snapshots = {
+            x: _snapshot(x.array) for x in _within_budget(others, spent=0)
+        }
 
     @staticmethod
     def roots(function: Any, arguments: Any) -> list[Any]:
@@ -83,6 +104,24 @@ class State:
         """Whether `array` is captured, and the function cannot write to it."""
         return self._found.arrays.get(id(array)) in self._operands
 
+    def watch_aliases(self, arguments: list[Any]) -> list[_core.Guards]:
+        """Guards on the arguments that the function could change by another name."""
+        writable = [x for x in self.arrays if not self.stays_unchanged(x)]
+        return [
+            _snapshot(x)
+            for x in arguments
+            if type(x) is np.ndarray
+            and any(np.may_share_memory(x, y) for y in writable)
+        ]
+
+    def undo_stores(self) -> None:
+        """Puts back whatever the function has replaced with a traced array."""
+        for read, write, value in self._found.bindings:
+            with contextlib.suppress(LookupError, AttributeError, ValueError):
+                now = read()
+                if now is not value and any(map(is_traced_array, leaves_of(now))):
+                    write(value)
+
     def watch_operators(self) -> OperatorWatch:
         return OperatorWatch(
             site for sites in self._operands.values() for site in sites
@@ -103,7 +142,7 @@ class State:
         read = [x for x in self._operands if x not in unread]
         spent = sum(map(_span, self._snapshots))
         snapshots = self._snapshots | {
-            x: _snapshot(x) for x in _within_budget(read, spent)
+            x: _snapshot(x.array) for x in _within_budget(read, spent)
         }
         doubts += [
             f"`{x.path}` is too large to compare; pass it as an argument"
@@ -115,7 +154,9 @@ class State:
             for x in snapshots
         ]
         guards = [self._found.guards, *snapshots.values()]
-        return Verdict(guards, doubts, notes, sum(map(_span, snapshots)))
+        return Verdict(
+            guards, doubts, notes, sum(map(_span, snapshots)) + self._argument_bytes
+        )
 
     def _find_operands(self) -> dict[CapturedArray, list[Site]]:
         """The arrays that code names only as operands, each with those operators."""

@@ -4,6 +4,7 @@ Whatever is not known to be harmless is a doubt.
 """
 
 import contextlib
+import functools
 import importlib.util
 import logging
 import sys
@@ -14,13 +15,16 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from ..foreign import Adapter
 from . import knowledge
 from .attributes import Attributes
 from .bytecode import Chain, mentions_of
-from .findings import MISSING, CapturedArray, Findings, StandIn
+from .findings import MISSING, CapturedArray, Findings, StandIn, is_traced_array
 
 # Past this, checking costs more than tracing.
 _MAX_OBJECTS = 20_000
+# After a doubt, the walk is of use only for finding the arrays nearby.
+_MAX_OBJECTS_IN_DOUBT = 2_000
 
 
 def walk(roots: list[Any]) -> Findings:
@@ -37,50 +41,73 @@ class _Walker:
     def run(self, roots: list[Any]) -> Findings:
         found, names = self._found, self._attributes.names
         for root in roots:
+            is_named = knowledge.is_routine(root)
             found.reach(
-                root, (root if knowledge.is_routine(root) else type(root)).__name__
+                root, root.__name__ if is_named else f"{type(root).__name__}(...)"
             )
-        while found.pending and len(self._seen) <= _MAX_OBJECTS:
-            value, path, name = found.pending.popleft()
-            if type(value) not in knowledge.ATOMS and id(value) not in self._seen:
-                self._seen[id(value)] = value
-                self._visit(value, path)
-            if id(value) in found.arrays:
-                found.arrays[id(value)].names.add(name)
-            if not found.pending:
-                self._attributes.follow()
-        if found.pending:
-            found.doubts.append(f"the function can reach over {_MAX_OBJECTS} objects")
+        while found.pending:
+            if len(self._seen) > (
+                _MAX_OBJECTS_IN_DOUBT if found.doubts else _MAX_OBJECTS
+            ):
+                found.doubts.append("the function can reach too many objects")
+                break
+            reference = found.pending.popleft()
+            try:
+                self._step(*reference)
+            except Exception as error:  # Looking at an object may run its code.
+                found.doubt(reference.path, f"cannot be inspected: {error!r}")
         self._attributes.finish()
+        for captured in found.arrays.values():
+            if "base" in names and captured.array.base is not None:
+                found.doubt(f"{captured.path}.base", "is not guarded")
         found.needs_real_numbers |= self._has_container and bool(
             names & knowledge.STORING_METHODS
         )
         return found
 
+    def _step(self, value: Any, path: str, name: str | None) -> None:
+        found = self._found
+        if type(value) not in knowledge.ATOMS and id(value) not in self._seen:
+            self._seen[id(value)] = value
+            self._visit(value, path)
+        if id(value) in found.arrays:
+            found.arrays[id(value)].names.add(name)
+        if not found.pending:
+            self._attributes.follow()
+
     def _visit(self, value: Any, path: str) -> None:
         found, kind = self._found, type(value)
         if issubclass(kind, StandIn):
-            if hasattr(kind, "__array_namespace__"):
+            if is_traced_array(value):
                 found.stand_ins.append(path)
         elif kind is str:
             found.strings.add(value)
         elif kind is float or issubclass(kind, np.floating):
             found.floats.add(value)
-        elif _core.is_number(value) or issubclass(kind, np.dtype | logging.Logger):
+        elif _core.is_number(value) or issubclass(kind, np.dtype):
             pass
+        elif issubclass(kind, logging.Logger):
+            self._attributes.add_dict(value, path, vars(value))
         elif kind in knowledge.WRAPPERS:
             found.is_constructive |= kind is classmethod
             for name in knowledge.WRAPPERS[kind]:
                 found.reach(getattr(value, name), path)
+            if kind is functools.partial:
+                self._attributes.add_dict(value, path, vars(value))
         elif kind is np.ufunc:
             if knowledge.calls_python(value):
                 found.doubt(path, "calls Python code that cannot be seen")
         elif issubclass(kind, _core.Dispatcher):
             found.reach(getattr(value, "__wrapped__", None), path)
+            self._attributes.add_dict(value, path, vars(value))
         elif issubclass(kind, ModuleType):
             self._attributes.add_module(value, path)
         elif knowledge.is_routine(value):
             self._visit_routine(value, path)
+        elif hasattr(kind, "__dlpack__") and not issubclass(kind, np.ndarray):
+            found.doubt(path, f"is a {kind.__name__}; pass it as an argument")
+            with contextlib.suppress(TypeError):
+                found.foreign_views.append(Adapter().view(value))
         elif knowledge.is_opaque(kind):
             found.doubt(path, f"is a {kind.__name__}, whose state cannot be seen")
         else:
@@ -92,6 +119,8 @@ class _Walker:
         found.is_reflective |= any(routine is x for x in knowledge.REFLECTIVE)
         found.is_constructive |= any(routine is x for x in knowledge.CONSTRUCTIVE)
         found.needs_real_numbers |= routine is type or routine is setattr
+        if any(routine is x for x in (str, repr, format)):
+            self._attributes.names.add("__repr__")
         owner = routine.__self__ if type(routine) is BuiltinFunctionType else None
         if owner is not None and not isinstance(owner, ModuleType):
             self._attributes.names.add(routine.__name__)
@@ -126,7 +155,10 @@ class _Walker:
                 found.reach(default, f"a default of {path}")
 
         # A dataclass's own methods compare classes, but make no instances.
-        is_generated = code.co_filename == "<string>" and code.co_name == "__eq__"
+        is_generated = code.co_filename == "<string>" and code.co_name in (
+            "__eq__",
+            "__repr__",
+        )
         self._attributes.names |= mentions.attributes - (
             {"__class__"} if is_generated else set()
         )
@@ -158,15 +190,16 @@ class _Walker:
 
     def _follow_chain(self, value: Any, chain: Chain) -> None:
         """Code never holds a module that it only looks into, as in `np.exp`."""
-        length, is_constant = 1, False
+        length, is_library = 1, False
         while type(value) is ModuleType and length < len(chain):
-            is_constant = knowledge.is_library_module(value.__name__)
+            is_library = knowledge.is_library_module(value.__name__)
             value = self._attributes.read_export(
                 value, chain[length], ".".join(chain[:length])
             )
             length += 1
-        self._attributes.names.update(chain[length:])
-        if is_constant and type(value) is float:
+        # NumPy's functions defer to methods of the same name.
+        self._attributes.names.update(chain[length - is_library :])
+        if is_library and type(value) is float:
             self._found.literals.add(value)
         else:
             self._found.reach(value, ".".join(chain[:length]), chain[length - 1])
@@ -194,9 +227,11 @@ class _Walker:
             found.reach(found.read_slot(factory, container), path)
         if isinstance(container, dict):
             found.guards.watch_dict(container, None)
-            for key, item in list(dict.items(container)):
+            for key in list(dict.keys(container)):
                 found.reach(key, f"a key of {path}")
-                found.reach(item, f"{path}[{key!r}]")
+                found.reach(found.bind_item(container, key), f"{path}[{key!r}]")
         else:
             for position, item in enumerate(list(container)):
+                if type(container) is list:
+                    found.bind_item(container, position)
                 found.reach(item, f"{path}[{position}]")

@@ -18,6 +18,8 @@ from .scalar import IN_PLACE_OPERATORS, example
 from .trace import Memory, Trace, Traced
 
 OUTSIDE = "Do that outside the compiled function, and pass the result in."
+# What wrappers of NumPy pass on for an argument that they were not given.
+NO_VALUE: Any = np._NoValue
 
 
 class View(NamedTuple):
@@ -79,7 +81,14 @@ class Tracer(Traced, NDArrayOperatorsMixin):
         check_open(self)
         if function not in IMPLEMENTATIONS:
             raise self._trace.refuse(f"cannot trace {name}", OUTSIDE)
-        return IMPLEMENTATIONS[function](self._trace, *args, **kwargs)
+        implementation = IMPLEMENTATIONS[function]
+        try:
+            return implementation(self._trace, *args, **kwargs)
+        except TypeError as error:
+            if "got an unexpected keyword" not in str(error):
+                raise
+            keyword = str(error).rpartition(" ")[2]
+        raise self._trace.refuse(f"cannot trace {name} with {keyword}", "Leave it out.")
 
     def __array_ufunc__(
         self, ufunc: Any, method: str, /, *inputs: Any, **kwargs: Any
@@ -91,6 +100,7 @@ class Tracer(Traced, NDArrayOperatorsMixin):
         self, function: Any, types: Any, args: Any, kwargs: Any
     ) -> Any:
         name = f"{function.__module__}.{function.__name__}"
+        kwargs = {key: x for key, x in kwargs.items() if x is not NO_VALUE}
         return self._call(function, name, *args, **kwargs)
 
     def __array_namespace__(self, *, api_version: str | None = None) -> ModuleType:
@@ -129,7 +139,10 @@ class Tracer(Traced, NDArrayOperatorsMixin):
         )
 
     __bool__ = __float__ = __int__ = __index__ = __complex__ = _refuse_values
-    __contains__ = item = tolist = _refuse_values
+    __contains__ = __round__ = item = tolist = _refuse_values
+
+    def __format__(self, spec: str) -> str:
+        return self._refuse_values() if spec else repr(self)
 
     def __array__(self, *args: Any, **kwargs: Any) -> NoReturn:
         check_open(self)
@@ -172,6 +185,11 @@ class Tracer(Traced, NDArrayOperatorsMixin):
     def __deepcopy__(self, memo: Any) -> Any:
         return self.copy("K")
 
+    def conj(self) -> Any:
+        return self
+
+    conjugate = conj
+
     def fill(self, value: Any) -> None:
         self[...] = value
 
@@ -197,6 +215,10 @@ class ScalarTracer(Tracer):
     def __class__(self) -> type:
         return self.dtype.type
 
+    def _view(self, view: View, layout: Layout, is_writeable: bool = True) -> Tracer:
+        array = Tracer(self._trace, Memory(self._read()), self._layout)
+        return array._view(view, layout, is_writeable)
+
 
 def check_open(array: Tracer) -> None:
     if not array._trace.is_open:
@@ -221,7 +243,7 @@ def _define_methods() -> None:
         return lambda *args, **kwargs: function(*args, **kwargs)
 
     reductions = "sum prod min max mean var std any all argmin argmax"
-    for name in f"{reductions} conj conjugate ravel round squeeze swapaxes".split():
+    for name in f"{reductions} ravel round squeeze swapaxes".split():
         setattr(Tracer, name, as_method(getattr(np, name)))
     for name in IN_PLACE_OPERATORS:
         setattr(ScalarTracer, f"__i{name}__", getattr(Tracer, f"__{name}__"))

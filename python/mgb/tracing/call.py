@@ -2,6 +2,7 @@
 
 import contextvars
 import functools
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -67,6 +68,9 @@ def with_out(function: Callable[..., Any]) -> Callable[..., Any]:
             raise TypeError(
                 f"out= needs one array for each of the {len(sources)} results"
             )
+        real = [x for x in destinations if type(x) is np.ndarray]
+        if any(np.shares_memory(*pair) for pair in itertools.combinations(real, 2)):
+            raise ValueError("the arrays of out= overlap each other")
         # A result may be a view of an array that is about to be written.
         copies = [np.copy(x) if isinstance(x, np.ndarray) else x for x in sources]
         for source, destination in zip(copies, destinations, strict=True):
@@ -91,6 +95,9 @@ def trace_call(
     token = _is_tracing.set(True)
     try:
         return call.finish(call.run())
+    except BaseException:
+        state.undo_stores()
+        raise
     finally:
         call.trace.is_open = False
         _is_tracing.reset(token)
@@ -146,6 +153,7 @@ class _Call:
     def run(self) -> Any:
         args, kwargs = self.arguments
         before = self._describe_containers()
+        aliases = self.trace.state.watch_aliases(self.leaves)
         try:
             with self.trace.operators.watching():
                 results = self.function(*args, **kwargs)
@@ -156,6 +164,11 @@ class _Call:
             raise
         if self.trace.first_refusal:
             raise self.trace.first_refusal
+        if not all(guards.hold() for guards in aliases):
+            raise self._refuse(
+                "the function writes to a captured array that is also an argument",
+                "Pass a copy of it, or write to the argument instead.",
+            )
         if self._describe_containers() != before:
             raise self._refuse(
                 "the function changes a list or dict that it was given",

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..graph import NEW_AXIS, Value
 from ..layout import Layout
-from .array import OUTSIDE, Tracer, View, new_array
+from .array import OUTSIDE, ScalarTracer, Tracer, View, new_array
 from .manipulation import shuffled
 from .operands import as_operand, converted
 from .registry import implements
@@ -82,6 +82,8 @@ def _getitem(trace: Trace, x: Tracer, index: Any) -> Tracer:
 
 @implements(operator.setitem)
 def _setitem(trace: Trace, x: Tracer, index: Any, source: Any) -> None:
+    if isinstance(x, ScalarTracer):
+        raise TypeError("a NumPy scalar does not support item assignment")
     view = _select(x, _as_tuple(index))
     value = converted(trace, as_operand(trace, source), view.dtype)
     rank = len(value.shape)

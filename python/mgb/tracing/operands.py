@@ -103,7 +103,7 @@ def deliver(
     if not isinstance(out, Tracer):
         raise trace.refuse(
             "cannot write a traced value into an array that is not traced",
-            "Pass that array as an argument, or write `a = a + b` for `a += b`.",
+            "Pass that array as an argument. For a local one, write `a = a + b`.",
         )
     if not np.can_cast(result.dtype, out.dtype, casting):
         raise TypeError(

@@ -10,7 +10,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..graph import Value
 from ..layout import DType, Layout, result_layout
-from .array import OUTSIDE, Tracer, new_array
+from .array import NO_VALUE, OUTSIDE, Tracer, new_array
 from .operands import as_array, as_mask, as_operand, converted, deliver
 from .registry import implements
 from .trace import Trace
@@ -36,7 +36,11 @@ class _Reduction:
     def __init__(
         self, trace: Trace, a: Any, axis: Any, out: Any, keepdims: bool
     ) -> None:
-        self.trace, self.out, self.keepdims = trace, out, keepdims
+        self.trace, self.out, self.keepdims = (
+            trace,
+            out,
+            keepdims and keepdims is not NO_VALUE,
+        )
         self.operand = x = as_array(trace, a)
         self.axes = sorted(
             range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim)

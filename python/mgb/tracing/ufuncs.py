@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import _core
 from ..graph import Value
 from ..layout import DType, result_layout
 from .array import OUTSIDE, new_array
@@ -58,6 +59,13 @@ def _call(
         ufunc, tuple(given), None if dtype is None else np.dtype(dtype), casting
     )
 
+    if (
+        ufunc is np.power
+        and loop[0].kind == "i"
+        and _core.is_number(example(inputs[1]))
+        and inputs[1] < 0
+    ):
+        raise ValueError("Integers to negative integer powers are not allowed.")
     values = _compute(trace, ufunc, kernel, operands, loop)
     values = (values,) if isinstance(values, Value) else values
     layout = result_layout(values[0].shape, layouts_of(operands), order)
@@ -107,8 +115,6 @@ def _scalar_power(
 ) -> Value | None:
     """The powers that NumPy computes exactly, and those that are cheaper than pow."""
     graph = trace.graph
-    if dtype.kind in "iu" and exponent < 0:
-        raise ValueError("Integers to negative integer powers are not allowed.")
     # Testing an argument for each of them would split it among too many kernels.
     is_argument = isinstance(exponent, Scalar)
     if exponent == 2:

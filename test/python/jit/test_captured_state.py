@@ -11,9 +11,11 @@ import random
 import sys
 import textwrap
 import types
+import weakref
 
 import numpy as np
 import pytest
+import scipy.stats
 
 import mgb
 from support.jitting import Counted, assert_same, check, numbers
@@ -246,6 +248,41 @@ GUARDED = {
         layers = [types.SimpleNamespace(W=np.ones(4))]
         def f(x): return -x if layers[0].W[0] > 1 else x + 1
         --- layers[0].W += 1""",
+    "parsed arguments": """
+        import argparse, pathlib
+        args = argparse.Namespace(k=2, path=pathlib.Path("a"))
+        def f(x): return x * args.k
+        --- args.k = 3""",
+    "equality of namespaces": """
+        a, b = types.SimpleNamespace(k=1), types.SimpleNamespace(k=1)
+        def f(x): return x * (a == b)
+        --- b.k = 2""",
+    "format string": """
+        class Config: k = 2
+        def f(x): return x * int("{0.k}".format(Config))
+        --- Config.k = 3""",
+    "__repr__": """
+        class Config:
+            def __repr__(self): return K
+        K, config = "a", Config()
+        def f(x): return x * len(f"{config}")
+        --- K += K""",
+    "attributes that NumPy looks for": """
+        class Like:
+            dtype = np.dtype("f8")
+            def sum(self, **options): return K
+        K, like = 2, Like()
+        def f(x): return x.astype(like) * np.sum(like)
+        --- K = 3""",
+    "compiled function's attribute": """
+        helper = mgb.jit(np.negative)
+        helper.k = 2
+        def f(x): return helper(x) * getattr(helper, "k")
+        --- helper.k = 3""",
+    "logger's level": """
+        log = logging.Logger("own", 2)
+        def f(x): return x * log.level
+        --- log.setLevel(3)""",
     "beside logging": """
         K, log = 2, logging.getLogger("quiet")
         def f(x):
@@ -432,6 +469,27 @@ def test_a_debuggers_trace_function_is_left_alone():
         sys.settrace(previous)
     weights += 1
     assert_same(compiled(x), [x * weights, 2 * weights])
+
+
+def test_large_libraries_and_hostile_objects_are_doubts():
+    class Touchy(list):
+        def __len__(self):
+            raise RuntimeError("no length")
+
+    touchy, x = Touchy([2]), numbers(4)
+    for f in (lambda x: x * scipy.stats.norm.ppf(0.9), lambda x: x * touchy[0]):
+        check(f, x)
+        assert mgb.jit(f).explain(x).retraces
+
+
+def test_plans_keep_only_so_many_dead_instances_alive():
+    references = []
+    for _ in range(20):
+        optimiser = Optimiser(0.5)
+        optimiser.history = np.empty(64 << 20, np.uint8)
+        optimiser.step(numbers(4))
+        references.append(weakref.ref(optimiser))
+    assert sum(reference() is not None for reference in references) <= 5
 
 
 def test_pure_skips_the_guards():

@@ -117,6 +117,7 @@ EXACT = {
         x.sum(()),
         x.sum(2, initial=3, where=x > 2),
         np.add.reduce(x),
+        np.sum(x, keepdims=np._NoValue),
     ),
     "prod": lambda x: (
         x.prod(0),
@@ -280,6 +281,7 @@ def test_array_api_namespace():
         lambda x: x.T.reshape(-1, copy=False),
         lambda x: x.astype(int, casting="safe"),
         lambda x: len(x.sum()),
+        lambda x: x.astype(int) ** np.int64(-1),
         lambda x: x.no_such_thing,
     ],
 )

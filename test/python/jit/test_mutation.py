@@ -51,8 +51,10 @@ def on_temporaries(x, y):
     total = x.sum()
     other = total
     total += 1
-    x.fill(3)
-    return alias, copy, total, other
+    x.conj().fill(3)
+    boxed = total.reshape(1)
+    boxed += 1
+    return alias, copy, total, other, boxed
 
 
 def on_real_arrays(x, y):
@@ -172,6 +174,12 @@ def test_out_may_overlap_the_arguments():
     expected = (y.T.copy(), x + y)
     mgb.jit(lambda x, y: (y.T, x + y))(x, y, out=(x, y))
     assert_same((x, y), expected)
+
+
+def test_outs_may_not_overlap_each_other():
+    out = np.empty(4, f32)
+    with pytest.raises(ValueError, match="overlap each other"):
+        mgb.jit(lambda x: (x + 1, x + 2))(numbers(4), out=(out, out))
 
 
 def test_out_follows_the_results_containers():

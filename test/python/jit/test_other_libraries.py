@@ -86,6 +86,24 @@ class TestPyTorch:
             increment(weight)
         assert weight.tolist() == [2, 2, 2]
 
+    def test_tensors_that_dlpack_cannot_show(self, torch):
+        for x in (torch.ones(3, device="meta"), torch.ones(3).to_sparse()):
+            with pytest.raises(TypeError, match="pass a dense array in host memory"):
+                affine(x, 1)
+        with pytest.raises(TypeError, match="has no memory"):
+            affine(torch._efficientzerotensor(3), 1)
+        with torch.autograd.forward_ad.dual_level():
+            dual = torch.autograd.forward_ad.make_dual(torch.ones(3), torch.ones(3))
+            with pytest.raises(TypeError, match="has a tangent"):
+                affine(dual, 1)
+
+    def test_captured_modules_and_aliases(self, torch):
+        layer = torch.nn.Linear(3, 3).requires_grad_(False)
+        assert mgb.jit(lambda x: x * layer.bias)(torch.ones(3)).equal(layer.bias)
+        weight = torch.ones(3)
+        with pytest.raises(mgb.TraceError, match="Pass a copy"):
+            mgb.jit(lambda x: increment(x) * weight)(weight)
+
     def test_a_pending_negation_is_resolved(self, torch):
         z = torch.tensor([1 + 2j, 3 - 4j])
         assert affine(z.conj().imag, 0)[0].tolist() == [-4, 8]

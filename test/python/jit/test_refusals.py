@@ -50,6 +50,9 @@ def swallow(x):
         (lambda x: np.where(x), 0, "shape that depends on values"),
         (lambda x: np.sqrt(x, out=None, where=x > 2), 0, "leaves elements undefined"),
         (lambda x: TABLE[x.argmax()], 0, "needs this array's values"),
+        (lambda x: f"{x.sum():.2f}", 0, "needs this array's values"),
+        (lambda x: round(x.sum()), 0, "needs this array's values"),
+        (lambda x: np.clip(x, 1, 2, dtype=float), 0, "numpy.clip with 'dtype'"),
         (lambda x: x * 1j, 0, "not on complex"),
         (lambda x: x.astype(complex), 0, "not on complex128"),
         (lambda x: types.SimpleNamespace(x=x), 0, "cannot return a SimpleNamespace"),
@@ -85,12 +88,29 @@ def test_storing_a_traced_array_is_refused():
             self.mean = 0.9 * self.mean + x.sum()
 
     average = Average()
-    with pytest.raises(
-        mgb.TraceError, match=r"stores a traced array in `Average\.mean`"
-    ):
+    with pytest.raises(mgb.TraceError, match=r"traced array in `Average\(...\)\.mean`"):
         average.add(numbers(4))
+    assert average == Average()
+
+    kept = []
+    with pytest.raises(mgb.TraceError, match=r"traced array in `kept\[0\]`"):
+        mgb.jit(lambda x: kept.append(x))(numbers(4))
     with pytest.raises(mgb.TraceError, match="left behind by the trace"):
-        average.mean + 1
+        kept[0] + 1
+
+
+def test_writing_an_argument_by_another_name_is_refused():
+    scratch = numbers(4)
+    with pytest.raises(mgb.TraceError, match="captured array that is also an argument"):
+        mgb.jit(lambda x: (x + 0, scratch.fill(5)))(scratch[1:])
+
+
+def test_a_write_that_a_copied_argument_would_miss_is_refused():
+    records = np.zeros(3, "i1, f4, f4")
+    compiled = mgb.jit(lambda x, y: (x.fill(1), y * 1))
+    compiled(records["f1"], records["f2"])
+    with pytest.raises(ValueError, match="unaligned or byte-swapped"):
+        compiled(records["f1"], records["f1"])
 
 
 def test_overlap_in_a_function_that_is_traced_each_time_is_refused():
