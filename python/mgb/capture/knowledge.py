@@ -47,9 +47,8 @@ REFLECTIVE_ATTRIBUTES = {"__dict__", "__getattribute__"}
 REFLECTIVE_FORMAT = re.compile(r"\{[^}:!]*\.")
 
 # Attributes that Python and NumPy look for on whatever they are given.
-PROTOCOL_ATTRIBUTES = _words(
-    "__array_interface__ __array_struct__ dtype keys ndim shape"
-)
+ADDRESS_ATTRIBUTES = {"__array_interface__", "__array_struct__"}
+PROTOCOL_ATTRIBUTES = ADDRESS_ATTRIBUTES | _words("dtype keys ndim shape")
 
 # Attributes that lead to state which the walk does not cover.
 UNGUARDED_ATTRIBUTES = _words("""

@@ -70,6 +70,8 @@ class _Walker:
         if type(value) not in knowledge.ATOMS and id(value) not in self._seen:
             self._seen[id(value)] = value
             self._visit(value, path)
+        if name in knowledge.ADDRESS_ATTRIBUTES and value is not MISSING:
+            found.doubt(path, "gives memory that cannot be seen")
         if id(value) in found.arrays:
             found.arrays[id(value)].names.add(name)
         if not found.pending:

@@ -492,6 +492,15 @@ def test_plans_keep_only_so_many_dead_instances_alive():
     assert sum(reference() is not None for reference in references) <= 5
 
 
+def test_memory_behind_an_address_is_read_at_each_call():
+    hidden, x = np.zeros(4), numbers(4)
+    like = types.SimpleNamespace(__array_interface__=hidden.__array_interface__)
+    compiled = mgb.jit(lambda x: x + np.array(like))
+    for _ in range(2):
+        hidden += 1
+        assert_same(compiled(x), x + hidden)
+
+
 def test_pure_skips_the_guards():
     state = types.SimpleNamespace(k=2)
     compiled, x = mgb.jit(pure=True)(lambda x: x * state.k), numbers(4)
