@@ -54,6 +54,8 @@ private:
 
   Value flatten(unsigned operand);
   void emitItem(Value item, const LoopPlan::Partition &work);
+  void emitTiles(Value firstTile, Value endTile,
+                 const LoopPlan::Partition &work);
   void emitTail(AffineExpr begin, AffineExpr end, unsigned mainWidth,
                 MutableArrayRef<Value> carried, function_ref<void()> body);
   void prefetchNextRow();
@@ -296,7 +298,7 @@ void VectorEmitter::emitItem(Value item, const LoopPlan::Partition &work) {
     Value rest = index.div(item, extent);
     return index.sub(std::exchange(item, rest), index.mul(rest, extent));
   };
-  Value tile = plan.itemLoops.empty() ? item : peel(work.numTiles);
+  Value tile = peel(work.numTiles);
   uint64_t itemDims = 0;
   for (const LoopPlan::Dims &loop : llvm::reverse(plan.itemLoops)) {
     dims[loop.back()] = &loop == plan.itemLoops.begin()
@@ -306,15 +308,19 @@ void VectorEmitter::emitItem(Value item, const LoopPlan::Partition &work) {
   }
   if (plan.isAlongRow() || plan.vectorLoop.empty())
     return emitRow();
-
   hoist(itemDims);
+  emitTiles(tile, index.add(tile, index.constant(1)), work);
+}
+
+/// Runs the vector loop, which is parallel, over a range of its tiles.
+void VectorEmitter::emitTiles(Value firstTile, Value endTile,
+                              const LoopPlan::Partition &work) {
   AffineExpr begin = getZero();
   AffineExpr end = graph.getSize(plan.vectorLoop);
   if (!isConstantIntValue(work.numTiles, 1)) {
-    Value first = index.mul(tile, work.tileLength);
-    begin = getDim(addDim(first));
-    end = getDim(
-        addDim(index.min(index.add(first, work.tileLength), emitScalar(end))));
+    begin = getDim(addDim(index.mul(firstTile, work.tileLength)));
+    end = getDim(addDim(
+        index.min(index.mul(endTile, work.tileLength), emitScalar(end))));
   }
 
   unsigned width = plan.getWidth();
@@ -344,6 +350,9 @@ void VectorEmitter::emit(Value firstItem, Value endItem) {
 
   LoopPlan::Partition work = plan.partition(index, symbols);
   hoist(0);
+  // Tiles that follow one another need no loop of their own, nor its registers.
+  if (plan.itemLoops.empty() && !plan.isAlongRow() && !plan.vectorLoop.empty())
+    return emitTiles(firstItem, endItem, work);
   unsigned item = addDim();
   emitLoop(item, {getDim(addDim(firstItem)), {getDim(addDim(endItem))}}, {},
            [&] { emitItem(dims[item], work); });
