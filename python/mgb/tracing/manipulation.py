@@ -97,13 +97,15 @@ def _broadcast_to(trace: Trace, array: Any, shape: Any, subok: bool = False) -> 
 
 
 @implements(np.broadcast_arrays)
-def _broadcast_arrays(
-    trace: Trace, *args: Any, subok: bool = False
-) -> tuple[Tracer, ...]:
+def _broadcast_arrays(trace: Trace, *args: Any, subok: bool = False) -> tuple[Any, ...]:
     arrays = [as_array(trace, x) for x in args]
     shape = np.broadcast_shapes(*(x.shape for x in arrays))
     return tuple(
-        x if x.shape == shape else _broadcast_to(trace, x, shape) for x in arrays
+        # A real array stays a real view, which sees later writes to it.
+        np.broadcast_to(given, shape)
+        if type(given) is np.ndarray
+        else (x if x.shape == shape else _broadcast_to(trace, x, shape))
+        for given, x in zip(args, arrays, strict=True)
     )
 
 

@@ -311,3 +311,14 @@ def test_every_function_is_tested(monkeypatch):
     # Those that write are tested with mutation.
     missed = {function.__name__ for function in IMPLEMENTATIONS.keys() - reached}
     assert missed == {"copyto", "setitem", "can_cast"}
+
+
+def test_broadcast_of_a_real_array_sees_later_writes():
+    def f(x):
+        ones = np.ones(3)
+        stretched, x = np.broadcast_arrays(ones, x)
+        ones += 1
+        return stretched * x
+
+    x = np.arange(6.0).reshape(2, 3)
+    np.testing.assert_array_equal(mgb.jit(f)(x), x * 2)
