@@ -177,7 +177,7 @@ class _Walker:
         for chain in sorted(mentions.globals):
             value = found.read_item(function.__globals__, chain[0])
             if value is MISSING:
-                value = found.read_item(function.__builtins__, chain[0])  # type: ignore[attr-defined]
+                value = found.read_item(function.__builtins__, chain[0])
             self._follow_chain(value, chain)
         for name in mentions.imports:
             with contextlib.suppress(ImportError):
