@@ -10,7 +10,7 @@ import logging
 import sys
 from collections import defaultdict
 from types import BuiltinFunctionType, CellType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -177,7 +177,7 @@ class _Walker:
         for chain in sorted(mentions.globals):
             value = found.read_item(function.__globals__, chain[0])
             if value is MISSING:
-                value = found.read_item(function.__builtins__, chain[0])
+                value = found.read_item(cast(Any, function).__builtins__, chain[0])
             self._follow_chain(value, chain)
         for name in mentions.imports:
             with contextlib.suppress(ImportError):
