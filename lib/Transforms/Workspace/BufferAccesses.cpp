@@ -34,6 +34,11 @@ SmallVector<BufferAccess> BufferAccesses::get(Value buffer) const {
   for (Value view : views.resolve(buffer)) {
     for (OpOperand &use : view.getUses()) {
       Operation *user = use.getOwner();
+      // Lowered code reaches unsigned and bool buffers through these.
+      if (isa<UnrealizedConversionCastOp>(user)) {
+        for (Value cast : user->getResults())
+          accesses.append(get(cast));
+      }
       if (isa<memref::DeallocOp>(user) || isMemoryEffectFree(user))
         continue;
       accesses.push_back(
