@@ -64,3 +64,17 @@ func.func @stages_costly_rows_that_fit(%x: !dm) -> !dm {
   %0 = mgb.Elemwise true_div %e, %sum : (!dm, !dcol) -> !dm
   return %0 : !dm
 }
+
+// CHECK-LABEL: @stages_a_row_for_each_access
+// CHECK: staged = [2], {{.*}}max_row = 8192>,
+func.func @stages_a_row_for_each_access(%x: tensor<?x2x?xf32>, %rows: index, %n: index) -> tensor<?x1x?xf32> {
+  %0 = mgb.Elemwise mul %x, %x : (tensor<?x2x?xf32>, tensor<?x2x?xf32>) -> tensor<?x2x?xf32>
+  %1 = mgb.Elemwise sub %0, %x : (tensor<?x2x?xf32>, tensor<?x2x?xf32>) -> tensor<?x2x?xf32>
+  %e = mgb.Elemwise true_div %1, %x : (tensor<?x2x?xf32>, tensor<?x2x?xf32>) -> tensor<?x2x?xf32>
+  %a = mgb.Subtensor %e[0, 0, 0] [%rows, 1, %n] [1, 1, 1] : tensor<?x2x?xf32> -> tensor<?x1x?xf32>
+  %b = mgb.Subtensor %e[0, 1, 0] [%rows, 1, %n] [1, 1, 1] : tensor<?x2x?xf32> -> tensor<?x1x?xf32>
+  %sum = mgb.Reduce sum %a axes [2] : tensor<?x1x?xf32> -> tensor<?x1x1xf32>
+  %2 = mgb.Elemwise fuse_mul_add3 %a, %sum, %b
+      : (tensor<?x1x?xf32>, tensor<?x1x1xf32>, tensor<?x1x?xf32>) -> tensor<?x1x?xf32>
+  return %2 : tensor<?x1x?xf32>
+}

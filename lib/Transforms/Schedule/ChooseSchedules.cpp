@@ -207,10 +207,14 @@ SmallVector<Attribute> Scheduler::choose() {
     return {getSchedule({}, {})};
 
   // Staged rows live on the stack, and are of use only while in the cache.
+  // An op that is read at several places has a row for each.
   int64_t bytes = 0;
-  for (NodeId id : staged)
-    bytes += llvm::divideCeil(
-        graph.getNodes()[id].elementType.getIntOrFloatBitWidth(), 8);
+  for (const KernelNode &node : graph.getNodes()) {
+    if (graph.variesWithinRow(node) && llvm::any_of(staged, [&](NodeId id) {
+          return graph.getNodes()[id].op == node.op;
+        }))
+      bytes += llvm::divideCeil(node.elementType.getIntOrFloatBitWidth(), 8);
+  }
   int64_t maxRow =
       std::min<int64_t>(target.getCacheBytes() / 4, kMaxStagedBytes) / bytes;
   std::optional<int64_t> row = getConstant(graph.getSize(graph.getRowDims()));
