@@ -22,6 +22,23 @@ AffineExpr KernelGraph::getPosition(ArrayRef<unsigned> dims) const {
   return linearizeIndex(index, bounds, context);
 }
 
+SmallVector<NodeId> KernelGraph::getStagedNodes(Operation *op) const {
+  SmallVector<NodeId> ids;
+  for (auto [id, node] : llvm::enumerate(nodes)) {
+    if (node.op == op && node.kind == KernelNode::Compute &&
+        variesWithinRow(node))
+      ids.push_back(id);
+  }
+  return ids;
+}
+
+int64_t KernelGraph::getStagedBytes(ArrayRef<NodeId> ids) const {
+  int64_t bytes = 0;
+  for (NodeId id : ids)
+    bytes += llvm::divideCeil(nodes[id].elementType.getIntOrFloatBitWidth(), 8);
+  return bytes;
+}
+
 Polynomial KernelGraph::getAddress(const KernelNode &node) const {
   ArrayRef<AffineExpr> layout = layouts[node.buffer];
   Polynomial address(layout.front());

@@ -101,6 +101,11 @@ public:
   /// The reductions and stores that each sweep performs.
   ArrayRef<SmallVector<NodeId>> getSweeps() const { return sweeps; }
 
+  /// The nodes that staging `op` keeps: a row for each place where it is read.
+  SmallVector<NodeId> getStagedNodes(Operation *op) const;
+  /// The bytes that staging `ids` takes for each element of a row.
+  int64_t getStagedBytes(ArrayRef<NodeId> ids) const;
+
   /// Where a load or store falls, in elements from its buffer's base.
   Polynomial getAddress(const KernelNode &node) const;
   ArrayRef<AffineExpr> getOperandExtents(unsigned operand) const {

@@ -58,22 +58,17 @@ static LogicalResult readStaged(LoopPlan &plan) {
 
   SmallVector<Operation *> body(
       llvm::make_pointer_range(*graph.getFusion().getBody()));
-  int64_t bytes = 0;
   for (auto position : positions.getAsRange<IntegerAttr>()) {
-    size_t before = plan.staged.size();
     auto number = static_cast<size_t>(position.getInt());
-    for (auto [id, node] : llvm::enumerate(graph.getNodes())) {
-      if (number < body.size() && node.op == body[number] &&
-          node.kind == KernelNode::Compute && graph.variesWithinRow(node)) {
-        plan.staged.push_back(id);
-        bytes += llvm::divideCeil(node.elementType.getIntOrFloatBitWidth(), 8);
-      }
-    }
+    size_t before = plan.staged.size();
+    if (number < body.size())
+      plan.staged.append(graph.getStagedNodes(body[number]));
     if (plan.staged.size() == before)
       return emitScheduleError(graph)
              << "stages op " << number << ", which computes no row";
   }
 
+  int64_t bytes = graph.getStagedBytes(plan.staged);
   std::optional<int64_t> row = getConstant(graph.getSize(graph.getRowDims()));
   std::optional<int64_t> capacity = row ? row : plan.schedule.getMaxRow();
   if (!plan.isAlongRow() || !capacity ||

@@ -41,8 +41,8 @@ private:
   unsigned chooseLanes(const LoopDims &loop) const;
   unsigned chooseUnroll(const LoopDims &loop, unsigned lanes,
                         double pointCost) const;
-  SmallVector<NodeId> chooseStaged(unsigned dim, unsigned lanes) const;
-  ArrayAttr getPositions(ArrayRef<NodeId> ids);
+  DenseSet<Operation *> chooseStaged(unsigned dim, unsigned lanes) const;
+  ArrayAttr getPositions(const DenseSet<Operation *> &ops);
 
   const KernelGraph &graph;
   TargetAttr target;
@@ -101,9 +101,9 @@ unsigned Scheduler::chooseUnroll(const LoopDims &loop, unsigned lanes,
   return unroll;
 }
 
-/// The last costly nodes that more than one sweep needs.
-SmallVector<NodeId> Scheduler::chooseStaged(unsigned dim,
-                                            unsigned lanes) const {
+/// The last costly ops that more than one sweep needs.
+DenseSet<Operation *> Scheduler::chooseStaged(unsigned dim,
+                                              unsigned lanes) const {
   ArrayRef<KernelNode> nodes = graph.getNodes();
   SmallVector<double> costs(nodes.size());
   for (auto [id, node] : llvm::enumerate(nodes)) {
@@ -119,13 +119,13 @@ SmallVector<NodeId> Scheduler::chooseStaged(unsigned dim,
     for (NodeId root : roots)
       sweeps[nodes[root].operands.front()] |= uint64_t{1} << sweep;
   }
-  SmallVector<NodeId> staged;
+  DenseSet<Operation *> staged;
   for (NodeId id : llvm::reverse(llvm::seq<NodeId>(nodes.size()))) {
     if (!graph.variesWithinRow(nodes[id]))
       continue;
     if (llvm::popcount(sweeps[id]) > 1 && costs[id] >= kMinStagedCost &&
         nodes[id].kind == KernelNode::Compute) {
-      staged.push_back(id);
+      staged.insert(nodes[id].op);
       sweeps[id] &= -sweeps[id];
     }
     for (NodeId operand : nodes[id].operands)
@@ -134,10 +134,7 @@ SmallVector<NodeId> Scheduler::chooseStaged(unsigned dim,
   return staged;
 }
 
-ArrayAttr Scheduler::getPositions(ArrayRef<NodeId> ids) {
-  DenseSet<Operation *> ops;
-  for (NodeId id : ids)
-    ops.insert(graph.getNodes()[id].op);
+ArrayAttr Scheduler::getPositions(const DenseSet<Operation *> &ops) {
   SmallVector<int64_t> positions;
   for (auto [position, op] : llvm::enumerate(*graph.getFusion().getBody())) {
     if (ops.contains(&op))
@@ -200,21 +197,16 @@ SmallVector<Attribute> Scheduler::choose() {
                              serialSize, staged, prefetch, maxRow);
   };
 
-  SmallVector<NodeId> staged;
+  DenseSet<Operation *> staged;
   if (kind == ScheduleKind::Row)
     staged = chooseStaged(vectorLoop.back(), lanes);
   if (staged.empty())
     return {getSchedule({}, {})};
 
   // Staged rows live on the stack, and are of use only while in the cache.
-  // An op that is read at several places has a row for each.
   int64_t bytes = 0;
-  for (const KernelNode &node : graph.getNodes()) {
-    if (graph.variesWithinRow(node) && llvm::any_of(staged, [&](NodeId id) {
-          return graph.getNodes()[id].op == node.op;
-        }))
-      bytes += llvm::divideCeil(node.elementType.getIntOrFloatBitWidth(), 8);
-  }
+  for (Operation *op : staged)
+    bytes += graph.getStagedBytes(graph.getStagedNodes(op));
   int64_t maxRow =
       std::min<int64_t>(target.getCacheBytes() / 4, kMaxStagedBytes) / bytes;
   std::optional<int64_t> row = getConstant(graph.getSize(graph.getRowDims()));
