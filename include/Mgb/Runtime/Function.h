@@ -72,6 +72,8 @@ typedef struct MgbFunction {
   /// of the first check that fails.
   const char *(*shapes)(MgbView *views, MgbShapeReport *report);
   void (*run)(const MgbView *views, void *workspace, const MgbContext *context);
+  /// The kernels that `run` launches (see Device.h), or null on the CPU.
+  struct MgbModule *module;
 } MgbFunction;
 
 /// The body of every `MgbEntry`.

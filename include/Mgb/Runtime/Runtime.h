@@ -35,6 +35,8 @@ typedef enum MgbCode {
   MGB_OUT_OF_MEMORY = 2,
   MGB_INCOMPATIBLE_ABI = 3,
   MGB_COMPILE_ERROR = 4,
+  MGB_NO_DEVICE = 5,
+  MGB_DEVICE_ERROR = 6,
 } MgbCode;
 
 /// Receives the reason for a code other than `MGB_OK`, and is otherwise left
@@ -49,15 +51,19 @@ typedef void (*MgbTask)(void *closure, int64_t begin, int64_t end);
 /// The services that a call uses. A null context, or a null function in one,
 /// selects the default.
 typedef struct MgbContext {
-  /// The device's stream or queue. CPU code ignores it.
+  /// A `CUstream`, `hipStream_t` or `cl_command_queue`. CPU code ignores it.
   void *stream;
   /// The first argument of the functions below.
   void *user;
-  /// Returns null on failure. Set both this and `deallocate`, or neither.
+  /// Gives memory where the call's tensors lie, or null on failure. Set both
+  /// this and `deallocate`, or neither. Device memory is handed back while work
+  /// on `stream` may still be using it.
   void *(*allocate)(void *user, size_t bytes, size_t alignment);
   void (*deallocate)(void *user, void *memory);
   /// Calls `task` on ranges that partition [0, count), and waits for them.
   void (*parallelFor)(void *user, MgbTask task, void *closure, int64_t count);
+  /// Which of its driver's devices runs a call whose tensors are on the host.
+  int32_t device;
 } MgbContext;
 
 /// The tensors of one call. A scalar is a tensor of rank 0, and an `index` is
@@ -73,7 +79,8 @@ typedef struct MgbCall {
   size_t workspaceBytes;
 } MgbCall;
 
-/// A function's entry. When it fails, no tensor has been written.
+/// A function's entry. When it fails, no tensor has been written, unless a
+/// device failed part of the way through.
 typedef MgbCode MgbEntry(const MgbContext *context, const MgbCall *call,
                          MgbStatus *status);
 

@@ -205,6 +205,7 @@ LLVM::GlobalOp mlir::mgb::emitDescriptor(const Descriptor &descriptor,
         c.address(parameters),
         c.address(shapes),
         c.address(run),
+        /*module=*/c.array({}),
     });
   };
   return emitGlobal(run.getLoc(), (kDescriptorPrefix + descriptor.name).str(),
