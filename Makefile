@@ -5,7 +5,7 @@ FRAMEWORKS := .venv-frameworks/bin
 CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
-.PHONY: bench-python wheel check-install
+.PHONY: bench-python bench-handwritten bench-linalg wheel check-install
 
 build:
 	@scripts/setup.sh build python
@@ -51,14 +51,21 @@ format:
 	$(VENV)/ruff format
 	@clang-format-22 -i $(CXX_SOURCES)
 
+# For the options, see docs/performance.md.
 bench: build
-	cmake --build --preset default --target mgb-bench mgb-bench-linalg
-	build/bin/mgb-bench
-	build/bin/mgb-bench-linalg
+	@scripts/setup.sh frameworks
+	PYTHONPATH=build/python $(FRAMEWORKS)/python -m benchmarks $(BENCH_OPTIONS)
 
 bench-python: build
-	@scripts/setup.sh frameworks
-	PYTHONPATH=build/python $(FRAMEWORKS)/python benchmarks/python_calls.py
+	PYTHONPATH=build/python $(VENV)/python -m benchmarks.python_calls
+
+bench-handwritten: build
+	cmake --build --preset default --target mgb-bench
+	build/bin/mgb-bench
+
+bench-linalg: build
+	cmake --build --preset default --target mgb-bench-linalg
+	build/bin/mgb-bench-linalg
 
 wheel:
 	@scripts/setup.sh build python

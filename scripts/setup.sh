@@ -6,7 +6,7 @@
 #   lint    clang-format and clang-tidy
 #   python  .venv, with the "dev" dependency group of pyproject.toml
 #   frameworks
-#           .venv-frameworks, with PyTorch and JAX
+#           .venv-frameworks, with PyTorch, JAX and the benchmarks' other peers
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -62,6 +62,7 @@ set_up_python() {
 }
 
 set_up_frameworks() {
+  install_packages g++ # Inductor compiles with it.
   install_group .venv-frameworks frameworks
 }
 

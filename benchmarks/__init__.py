@@ -1,0 +1,1 @@
+"""Measures mgb against its peers. See docs/performance.md."""

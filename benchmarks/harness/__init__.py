@@ -1,0 +1,1 @@
+"""Runs, checks, times and reports the suites."""

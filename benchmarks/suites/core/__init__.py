@@ -1,0 +1,1 @@
+"""Common fusions of machine learning and numerical code."""

@@ -1,0 +1,36 @@
+"""Shared by the Numba versions.
+
+Each of those is a loop that takes the arguments and then the results. NumPy
+allocates the results, as it asks for huge pages and Numba does not. Constants are
+wrapped in `f32`, or Numba would compute in f64.
+"""
+
+import numba
+import numpy as np
+
+from .workload import Array
+
+f32 = np.float32
+
+# Python's error model would test each divisor, and so stop vectorisation.
+helper = numba.njit(error_model="numpy", forceinline=True)
+
+
+@helper
+def total(x: Array) -> Array:
+    """In four chains, since Numba may not reassociate one."""
+    a = b = c = d = f32(0)
+    for i in range(x.size // 4):
+        a += x[4 * i]
+        b += x[4 * i + 1]
+        c += x[4 * i + 2]
+        d += x[4 * i + 3]
+    for i in range(x.size // 4 * 4, x.size):
+        a += x[i]
+    return (a + b) + (c + d)
+
+
+@helper
+def share(part: int, parts: int, count: int) -> tuple[int, int]:
+    """The bounds of one of `parts` even pieces of `range(count)`."""
+    return np.int64(part) * count // parts, (np.int64(part) + 1) * count // parts
