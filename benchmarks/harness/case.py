@@ -1,9 +1,6 @@
 """A workload at one size, with its data in files that every contender can read."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -40,13 +37,7 @@ class Case(NamedTuple):
         ]
 
 
-@contextmanager
-def prepare(cell: Cell) -> Iterator[Case]:
-    with TemporaryDirectory(prefix="mgb-case-") as folder:
-        yield _write(cell, Path(folder))
-
-
-def _write(cell: Cell, folder: Path) -> Case:
+def write_case(cell: Cell, folder: Path) -> Case:
     def save(name: str, array: Array) -> Path:
         path = folder / f"{name}.npy"
         np.save(path, array)

@@ -5,6 +5,7 @@ allocates the results and waits for them. The first such call compiles, for exac
 those shapes. Libraries are imported late, so that a process loads only its own.
 """
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -57,12 +58,12 @@ def bind_numba(case: Case, *, parallel: bool) -> Call:
     return call_for_one if len(layouts) == 1 else call_for_several
 
 
-def bind_jax(case: Case) -> Call:
+def bind_jax(case: Case, *, asynchronous: bool) -> Call:
     import jax.scipy.special
 
     jax.config.update("jax_platforms", "cpu")
     jax.config.update("jax_enable_x64", True)
-    jax.config.update("jax_cpu_enable_async_dispatch", False)  # Quicker, if waited for.
+    jax.config.update("jax_cpu_enable_async_dispatch", asynchronous)
     source = case.cell.workload.source_with(np=jax.numpy, special=jax.scipy.special)
     arguments = jax.block_until_ready([jax.numpy.array(x) for x in case.arguments()])
     start = partial(jax.jit(source), *arguments)
@@ -79,6 +80,8 @@ def bind_jax(case: Case) -> Call:
 
 
 def bind_torch(case: Case) -> Call:
+    # Inductor's pool of compilers would take a core for seconds as it starts.
+    os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
     import torch
     from torch._inductor.cpu_vec_isa import pick_vec_isa
 
@@ -94,9 +97,10 @@ def bind_torch(case: Case) -> Call:
 # early once they are far behind.
 CONTENDERS: dict[str, Callable[[Case], Call]] = {
     "mgb": bind_mgb,
-    "jax": bind_jax,
-    "torch": bind_torch,
     "numba-parallel": partial(bind_numba, parallel=True),
+    "jax": partial(bind_jax, asynchronous=True),
+    "jax-sync": partial(bind_jax, asynchronous=False),
+    "torch": bind_torch,
     "numba": partial(bind_numba, parallel=False),
     "numexpr": bind_numexpr,
     "numpy": bind_numpy,
@@ -108,6 +112,7 @@ PEER_TITLES = {
     "numba": "Numba",
     "numba-parallel": "Numba par.",
     "jax": "JAX",
+    "jax-sync": "JAX sync.",
     "torch": "Inductor",
 }
 

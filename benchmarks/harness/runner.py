@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..suites import SIZES
-from .case import Case, Cell, prepare
+from .case import Case, Cell, write_case
 from .contenders import CONTENDERS, Call, bind_mgb_with_out, cache_variables
 from .results import TINY_CALLS, Measurement, Phase, Results
 from .tiny_calls import time_tiny_calls
@@ -42,7 +42,7 @@ class Runner(ExitStack):
 
     def check(self, cell: Cell) -> None:
         """Compiles and checks without timing, which fills the peers' caches."""
-        with prepare(cell) as case:
+        with self._prepare(cell) as case:
             for name in self._contenders:
                 with self._attempt(Phase.CALLS, cell, name):
                     self._worker(name).run(load, CONTENDERS[name], case)
@@ -60,7 +60,7 @@ class Runner(ExitStack):
         phases = [phase for phase in phases if applies.get(phase)]
         if not phases:
             return
-        with prepare(cell) as case:
+        with self._prepare(cell) as case:
             for phase in phases:
                 if phase == Phase.BANDWIDTH:
                     self._race(phase, case, {"mgb": bind_mgb_with_out})
@@ -75,7 +75,10 @@ class Runner(ExitStack):
         name = FIRST_CALLS[column]
         with closing(Worker(cache_variables(self._scratch / f"cold-{name}"))) as worker:
             for cell in cells:
-                with prepare(cell) as case, self._attempt(Phase.FIRST, cell, column):
+                with (
+                    self._prepare(cell) as case,
+                    self._attempt(Phase.FIRST, cell, column),
+                ):
                     seconds = worker.run(load, CONTENDERS[name], case)
                     self._record(Phase.FIRST, cell, column, seconds)
 
@@ -87,7 +90,7 @@ class Runner(ExitStack):
         self, phase: Phase, case: Case, binders: dict[str, Callable[[Case], Call]]
     ) -> None:
         # The largest arrays get one turn, so that one contender holds them at a time.
-        turns, seconds = (1, 0.1) if case.cell.size == SIZES[-1] else (3, 0.016)
+        turns, seconds = (1, 0.1) if case.cell.size == SIZES[-1] else (3, 0.012)
         samples: dict[str, list[float]] = {}
         for turn in range(turns):
             for name in list(samples if turn else binders):
@@ -124,6 +127,13 @@ class Runner(ExitStack):
             worker = Worker(cache_variables(folder) | allocator)
             self._workers[name, is_warm] = self.enter_context(closing(worker))
         return self._workers[name, is_warm]
+
+    @contextmanager
+    def _prepare(self, cell: Cell) -> Iterator[Case]:
+        # Without a warm allocator, page faults take most of the reference's time.
+        worker = self._worker("reference", is_warm=True)
+        with TemporaryDirectory(dir=self._scratch) as folder:
+            yield worker.run(write_case, cell, Path(folder))
 
     @contextmanager
     def _attempt(self, phase: Phase, cell: Cell, name: str) -> Iterator[None]:

@@ -4,10 +4,12 @@ import math
 import statistics
 import time
 from collections.abc import Callable
+from resource import RUSAGE_SELF, getrusage
 from timeit import Timer
 
 SAMPLE_SECONDS = 1e-3
-MIN_SAMPLES = 5
+MIN_SAMPLES = 7
+SETTLING_CALLS, SETTLING_SECONDS = 12, 1
 
 
 def wait_for_idle_threads() -> None:
@@ -20,17 +22,33 @@ def wait_for_idle_threads() -> None:
             return
 
 
+def _call_until_memory_settles(timer: Timer) -> float:
+    """Repeats a call that is mostly page faults, and gives the last one's seconds.
+
+    In a virtual machine, the first calls may get pages that the host has yet to back,
+    and run 20 times slower than later ones.
+    """
+    end = time.perf_counter() + SETTLING_SECONDS
+    for _ in range(SETTLING_CALLS):
+        before = getrusage(RUSAGE_SELF).ru_stime
+        seconds = timer.timeit(1)
+        in_kernel = getrusage(RUSAGE_SELF).ru_stime - before
+        if in_kernel < seconds / 2 or time.perf_counter() > end:
+            break
+    return seconds
+
+
 def take_samples(
     call: Callable[[], object], seconds: float, hopeless: float = math.inf
 ) -> list[float]:
     """Seconds for a call, each over a millisecond or more, for `seconds` in all.
 
-    Calls too slow to fit are still sampled MIN_SAMPLES times, unless they all take
+    Calls too slow to fit are still sampled MIN_SAMPLES times, unless they keep taking
     longer than `hopeless`.
     """
     timer = Timer(call)
-    last = timer.timeit(1)
-    if last > max(seconds, hopeless):
+    last = _call_until_memory_settles(timer)
+    if last > max(seconds / 2, hopeless):
         return [last]
 
     # Wakes the threads, warms the caches, and finds how many calls fill a sample.
@@ -42,8 +60,8 @@ def take_samples(
     end = time.perf_counter() + seconds
     while True:
         samples.append(timer.timeit(number) / number)
-        is_enough = len(samples) >= MIN_SAMPLES or min(samples) > hopeless
-        if is_enough and time.perf_counter() >= end:
+        needed = 3 if min(samples) > hopeless else MIN_SAMPLES
+        if len(samples) >= needed and time.perf_counter() >= end:
             return samples
 
 
