@@ -25,10 +25,7 @@ uint64_t Access::getDims() const {
 
 bool Access::hasDivision() const {
   bool found = false;
-  walk(*this, [&](AffineExpr expr) {
-    found |= expr.getKind() == AffineExprKind::FloorDiv ||
-             expr.getKind() == AffineExprKind::Mod;
-  });
+  walk(*this, [&](AffineExpr expr) { found |= isDivision(expr); });
   return found;
 }
 
@@ -72,7 +69,10 @@ Access mgb::getOperandAccess(Operator op, unsigned operand,
   for (auto [coordinate, extent] :
        llvm::zip_equal(result.index, getShape(op->getOperand(operand))))
     coordinate = extent == 1 ? shapes.getConstant(0) : coordinate;
-  result.guards.append(op.getOperandGuards(operand, index, shapes));
+  // One layer of a stack is in range everywhere, so layers can share inputs.
+  auto concat = dyn_cast<ConcatOp>(op.getOperation());
+  if (!concat || getShape(op->getOperand(operand))[concat.getAxis()] != 1)
+    result.guards.append(op.getOperandGuards(operand, index, shapes));
   if (isa<ElemwiseOp, TypeCvtOp>(op))
     return result;
   return result.map([&](AffineExpr expr) { return shapes.canonicalize(expr); });

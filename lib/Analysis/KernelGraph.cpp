@@ -2,6 +2,8 @@
 
 #include "Mgb/Analysis/KernelGraph.h"
 
+#include "llvm/ADT/SetVector.h"
+
 using namespace mlir;
 using namespace mlir::mgb;
 
@@ -35,8 +37,38 @@ SmallVector<NodeId> KernelGraph::getStagedNodes(Operation *op) const {
 int64_t KernelGraph::getStagedBytes(ArrayRef<NodeId> ids) const {
   int64_t bytes = 0;
   for (NodeId id : ids)
-    bytes += llvm::divideCeil(nodes[id].elementType.getIntOrFloatBitWidth(), 8);
+    bytes += nodes[id].getBytes();
   return bytes;
+}
+
+SmallVector<NodeId> KernelGraph::getRowValues() const {
+  llvm::SetVector<NodeId> ids;
+  auto add = [&](NodeId id) {
+    if (!variesWithinRow(nodes[id]) && nodes[id].sweepsBefore > 0 &&
+        nodes[id].sweepsBefore < sweeps.size())
+      ids.insert(id);
+  };
+  for (auto [id, node] : llvm::enumerate(nodes)) {
+    if (node.kind == KernelNode::Reduce)
+      add(id);
+    if (node.kind == KernelNode::Reduce || variesWithinRow(node))
+      llvm::for_each(node.operands, add);
+  }
+  return SmallVector<NodeId>(ids.getArrayRef());
+}
+
+int64_t KernelGraph::getSplitBytes() const {
+  int64_t most = 1;
+  for (ArrayRef<NodeId> sweep : sweeps) {
+    int64_t bytes = 0;
+    // A reduction keeps at most two values, and widens a half to four bytes.
+    for (NodeId id : sweep) {
+      if (nodes[id].kind == KernelNode::Reduce)
+        bytes += 2 * std::max<int64_t>(nodes[id].getBytes(), 4);
+    }
+    most = std::max(most, bytes);
+  }
+  return most + getStagedBytes(getRowValues());
 }
 
 Polynomial KernelGraph::getAddress(const KernelNode &node) const {
@@ -46,6 +78,63 @@ Polynomial KernelGraph::getAddress(const KernelNode &node) const {
        llvm::zip_equal(node.access.index, layout.drop_front()))
     address = address + Polynomial(coordinate) * Polynomial(stride);
   return address;
+}
+
+std::optional<int64_t> KernelGraph::getStep(const KernelNode &node,
+                                            unsigned dim) const {
+  std::optional<Polynomial> stride = getAddress(node).getStride(dim);
+  return stride ? stride->getConstant() : std::nullopt;
+}
+
+SmallVector<NodeId>
+KernelGraph::getCrosswiseNodes(unsigned dim,
+                               ArrayRef<unsigned> crossLoop) const {
+  uint64_t otherRowDims = getDimMask(rowDims) & ~getDimMask(crossLoop);
+  SmallVector<NodeId> ids;
+  for (auto [id, node] : llvm::enumerate(nodes)) {
+    if (!node.accessesMemory() || !node.access.guards.empty() ||
+        (node.dims & otherRowDims) != 0 || getStep(node, crossLoop.back()) != 1)
+      continue;
+    std::optional<Polynomial> stride = getAddress(node).getStride(dim);
+    if (stride && estimate(*stride) > 1)
+      ids.push_back(id);
+  }
+  return ids;
+}
+
+/// The sides of the choices form a tree, and a node belongs to the deepest that
+/// holds all of its users.
+void KernelGraph::findSides() {
+  // Emitters recurse into a side.
+  constexpr unsigned kMaxDepth = 32;
+  struct Side {
+    std::optional<NodeId> choice;
+    size_t parent = 0;
+    unsigned depth = 0;
+  };
+  SmallVector<Side> sides(1);
+  SmallVector<std::optional<size_t>> homes(nodes.size());
+  auto addUse = [&](NodeId id, size_t side) {
+    size_t home = homes[id].value_or(side);
+    while (home != side) {
+      size_t &deeper = sides[home].depth > sides[side].depth ? home : side;
+      deeper = sides[deeper].parent;
+    }
+    homes[id] = home;
+  };
+  for (NodeId id : llvm::reverse(llvm::seq<NodeId>(nodes.size()))) {
+    KernelNode &node = nodes[id];
+    // A sweep computes its reductions whichever side reads them.
+    size_t home = node.kind == KernelNode::Reduce ? 0 : homes[id].value_or(0);
+    node.sideOf = sides[home].choice;
+    unsigned depth = sides[home].depth;
+    bool divides = node.kind == KernelNode::Choose && depth < kMaxDepth;
+    for (NodeId operand : node.operands) {
+      if (divides)
+        sides.push_back({id, home, depth + 1});
+      addUse(operand, divides ? sides.size() - 1 : home);
+    }
+  }
 }
 
 bool KernelGraph::canMerge(unsigned outer, unsigned inner) const {

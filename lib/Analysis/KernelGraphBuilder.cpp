@@ -150,13 +150,13 @@ AffineExpr KernelGraphBuilder::dropEmptyQuotients(AffineExpr expr) const {
     return expr;
   AffineExpr lhs = dropEmptyQuotients(binary.getLHS());
   AffineExpr rhs = dropEmptyQuotients(binary.getRHS());
-  bool isQuotient = expr.getKind() == AffineExprKind::FloorDiv;
-  if (isQuotient || expr.getKind() == AffineExprKind::Mod) {
+  if (isDivision(expr)) {
     auto dim = dyn_cast<AffineDimExpr>(lhs);
     if (dim && Polynomial(rhs)
                        .divide(Polynomial(graph.extents[dim.getPosition()]))
                        .second == 0)
-      return isQuotient ? shapes.getConstant(0) : lhs;
+      return expr.getKind() == AffineExprKind::Mod ? lhs
+                                                   : shapes.getConstant(0);
   }
   return getAffineBinaryOpExpr(expr.getKind(), lhs, rhs);
 }
@@ -249,8 +249,7 @@ bool KernelGraphBuilder::splitDimension() {
   AffineExpr factor;
   Polynomial quotient;
   auto findDivision = [&](AffineExpr expr) {
-    if (expr.getKind() != AffineExprKind::FloorDiv &&
-        expr.getKind() != AffineExprKind::Mod)
+    if (!isDivision(expr))
       return WalkResult::advance();
     dim = dyn_cast<AffineDimExpr>(cast<AffineBinaryOpExpr>(expr).getLHS());
     if (!dim)
@@ -410,6 +409,7 @@ FailureOr<KernelGraph> KernelGraphBuilder::build(unsigned maxSplits) {
   }
   if (failed(findSweeps()))
     return failure();
+  graph.findSides();
   return std::move(graph);
 }
 

@@ -57,8 +57,9 @@ Accumulators::Accumulators(ImplicitLocOpBuilder &builder,
       type = builder.getF32Type();
     reductions.push_back(
         {op, type, addState(getIdentity(getCombiner(op.getMode()), type)), {}});
+    // The identity wins only if every element equals it, the first included.
     if (op.givesPosition())
-      addState(builder.getI64IntegerAttr(std::numeric_limits<int64_t>::max()));
+      addState(builder.getI64IntegerAttr(0));
   }
   numPartials = state.size();
   for (Reduction &reduction : reductions) {
@@ -74,7 +75,8 @@ MutableArrayRef<Value> Accumulators::getPartial(const Reduction &reduction) {
 }
 
 SmallVector<Value, 2> Accumulators::combine(const Reduction &reduction,
-                                            ValueRange lhs, ValueRange rhs) {
+                                            ValueRange lhs, ValueRange rhs,
+                                            bool isInOrder) {
   Mode combiner = getCombiner(ReduceOp(reduction.op).getMode());
   auto apply = [&](Mode mode, Value x, Value y) {
     return Expr(builder, emitElemwise(builder, mode, reduction.type, {x, y}));
@@ -93,20 +95,23 @@ SmallVector<Value, 2> Accumulators::combine(const Reduction &reduction,
 
   // A NaN beats any number; between equals, the earlier position wins.
   auto beats = [&](Value x, Value y) {
-    Expr wins = apply(comparison, x, y);
     if (!isa<FloatType>(reduction.type))
-      return wins;
-    return wins | (apply(Mode::NEQ, x, x) & apply(Mode::EQ, y, y));
+      return apply(comparison, x, y);
+    Expr loses = apply(comparison == Mode::GT ? Mode::LEQ : Mode::GEQ, x, y);
+    return ~loses & apply(Mode::EQ, y, y);
   };
-  Expr rightWins = beats(rhs[0], lhs[0]);
-  Expr leftWins = beats(lhs[0], rhs[0]);
-  Expr isEarlier = Expr(builder, rhs[1]) < Expr(builder, lhs[1]);
-  Value takeRight = rightWins | (~leftWins & isEarlier);
+  Expr takeRight = beats(rhs[0], lhs[0]);
+  if (!isInOrder) {
+    Expr leftWins = beats(lhs[0], rhs[0]);
+    Expr isEarlier = Expr(builder, rhs[1]) < Expr(builder, lhs[1]);
+    takeRight = takeRight | (~leftWins & isEarlier);
+  }
   return {arith::SelectOp::create(builder, takeRight, rhs[0], lhs[0]),
           arith::SelectOp::create(builder, takeRight, rhs[1], lhs[1])};
 }
 
-void Accumulators::add(ValueRange elements, Value position, Value mask) {
+void Accumulators::add(ValueRange elements, Value position, Value mask,
+                       bool isInOrder) {
   for (auto [reduction, element] : llvm::zip_equal(reductions, elements)) {
     Value term =
         emitCast(builder, element,
@@ -117,8 +122,9 @@ void Accumulators::add(ValueRange elements, Value position, Value mask) {
     MutableArrayRef<Value> partial = getPartial(reduction);
     SmallVector<Value, 2> incoming{term, position};
     incoming.truncate(partial.size());
-    for (auto [value, next] : llvm::zip_equal(
-             partial, combine(reduction, ArrayRef<Value>(partial), incoming)))
+    for (auto [value, next] :
+         llvm::zip_equal(partial, combine(reduction, ArrayRef<Value>(partial),
+                                          incoming, isInOrder)))
       value = mask ? arith::SelectOp::create(builder, mask, next, value) : next;
   }
 }
@@ -146,6 +152,20 @@ void Accumulators::addTotalsToPartials() {
           builder, state[*total], state[reduction.partial]);
   }
   state.truncate(numPartials);
+}
+
+SmallVector<Value> Accumulators::takePartials() {
+  addTotalsToPartials();
+  return state;
+}
+
+void Accumulators::merge(ValueRange partials) {
+  for (const Reduction &reduction : reductions) {
+    MutableArrayRef<Value> partial = getPartial(reduction);
+    llvm::copy(combine(reduction, ArrayRef<Value>(partial),
+                       partials.slice(reduction.partial, partial.size())),
+               partial.begin());
+  }
 }
 
 void Accumulators::foldLanes() {

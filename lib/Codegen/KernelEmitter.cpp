@@ -2,6 +2,8 @@
 
 #include "Mgb/Codegen/KernelEmitter.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 using namespace mlir::mgb;
 
@@ -26,9 +28,28 @@ void KernelEmitter::hoist(uint64_t dims) { emitReadyNodes(dims, 0); }
 // Loops
 //===----------------------------------------------------------------------===//
 
+bool KernelEmitter::emitUnrolled(unsigned dim, const Range &range,
+                                 function_ref<void()> body) {
+  std::optional<int64_t> length =
+      (Polynomial(range.upper.front()) - Polynomial(range.lower)).getConstant();
+  if (range.upper.size() > 1 || !length || *length <= 0)
+    return false;
+  int64_t trips = llvm::divideCeilSigned(*length, range.step);
+  if (trips > maxCopies)
+    return false;
+  llvm::SaveAndRestore rest(maxCopies, maxCopies / trips);
+  for (int64_t trip : llvm::seq(trips)) {
+    dims[dim] = emitIndex(range.lower + trip * range.step);
+    emitScope(body);
+  }
+  return true;
+}
+
 void KernelEmitter::emitLoop(unsigned dim, const Range &range,
                              MutableArrayRef<Value> carried,
                              function_ref<void()> body) {
+  if (emitUnrolled(dim, range, body))
+    return;
   Operation *loop = createLoop(range, ArrayRef<Value>(carried));
   Block &block = loop->getRegion(0).front();
   block.clear();
@@ -48,38 +69,47 @@ void KernelEmitter::emitNest(ArrayRef<Loop> loops,
                              function_ref<void()> body) {
   if (loops.empty())
     return body();
-  emitLoop(loops.front().dim, {getZero(), {loops.front().extent}}, carried,
+  const Loop &loop = loops.front();
+  emitLoop(loop.dim, {loop.begin ? loop.begin : getZero(), {loop.end}}, carried,
            [&] { emitNest(loops.drop_front(), carried, body); });
 }
 
-void KernelEmitter::emitBlockedLoop(unsigned dim, AffineExpr end, int64_t step,
+void KernelEmitter::emitBlockedLoop(const Loop &loop, int64_t step,
                                     Accumulators &accumulators,
                                     function_ref<void()> body) {
+  AffineExpr begin = loop.begin ? loop.begin : getZero();
   int64_t blockSize = step * Accumulators::kBlockLength;
-  std::optional<int64_t> length = getConstant(end);
-  if (!accumulators.needsBlocks() || (length && *length <= blockSize))
-    return emitLoop(dim, {getZero(), {end}, step}, accumulators.getPartials(),
-                    body);
+  std::optional<int64_t> length = getConstant(loop.end - begin);
+  std::optional<int64_t> bound = length ? length : loop.maxLength;
+  if (!accumulators.needsBlocks() || (bound && *bound <= blockSize))
+    return emitLoop(loop.dim, {begin, {loop.end}, step},
+                    accumulators.getPartials(), body);
 
   unsigned block = addDim();
-  emitLoop(block, {getZero(), {end}, blockSize}, accumulators.getState(), [&] {
+  emitLoop(block, {begin, {loop.end}, blockSize}, accumulators.getState(), [&] {
     Range range{getDim(block), {getDim(block) + blockSize}, step};
     if (!length || *length % blockSize != 0)
-      range.upper.push_back(end);
-    emitLoop(dim, range, accumulators.getPartials(), body);
+      range.upper.push_back(loop.end);
+    emitLoop(loop.dim, range, accumulators.getPartials(), body);
     accumulators.endBlock();
   });
 }
 
 void KernelEmitter::emitInnerLoop(const Loop &loop,
                                   Accumulators &accumulators) {
-  emitBlockedLoop(loop.dim, loop.extent, 1, accumulators,
-                  [&] { emitStep(accumulators); });
+  emitBlockedLoop(loop, 1, accumulators, [&] { emitStep(accumulators); });
 }
 
 //===----------------------------------------------------------------------===//
 // Rows
 //===----------------------------------------------------------------------===//
+
+bool KernelEmitter::visitsRowInOrder() const {
+  return llvm::is_sorted(rowLoops, [&](const Loop &lhs, const Loop &rhs) {
+    return llvm::find(graph.getRowDims(), lhs.dim) <
+           llvm::find(graph.getRowDims(), rhs.dim);
+  });
+}
 
 void KernelEmitter::emitStep(Accumulators &accumulators, Value mask) {
   SmallVector<NodeId> roots;
@@ -104,51 +134,70 @@ void KernelEmitter::emitStep(Accumulators &accumulators, Value mask) {
   accumulators.add(
       llvm::map_to_vector(
           reduced, [&](NodeId id) { return broadcast(getValue(id), lanes); }),
-      position, mask);
+      position, mask, visitsRowInOrder());
 }
 
-void KernelEmitter::emitSweep() {
-  SmallVector<NodeId> ids;
-  SmallVector<ReduceOp> reductions;
-  for (NodeId id : graph.getSweeps()[currentSweep]) {
-    if (auto op = dyn_cast_if_present<ReduceOp>(graph.getNodes()[id].op)) {
-      ids.push_back(id);
-      reductions.push_back(op);
-    }
-  }
+SmallVector<NodeId> KernelEmitter::getReductions() const {
+  return llvm::filter_to_vector(
+      graph.getSweeps()[currentSweep], [&](NodeId id) {
+        return graph.getNodes()[id].kind == KernelNode::Reduce;
+      });
+}
 
+void KernelEmitter::startSweep(unsigned sweep) {
+  emitReadyNodes(getDimMask(graph.getParallelDims()), sweep);
+  currentSweep = sweep;
+}
+
+Accumulators KernelEmitter::createAccumulators(unsigned lanes, bool isLong) {
+  auto reductions = llvm::map_to_vector(getReductions(), [&](NodeId id) {
+    return cast<ReduceOp>(graph.getNodes()[id].op);
+  });
+  return {builder, reductions, lanes, isLong};
+}
+
+bool KernelEmitter::hasLongRows() {
   auto [lanes, isAlongRow] = getAccumulatorLanes();
-  AffineExpr rowSize = graph.getSize(graph.getRowDims());
-  std::optional<int64_t> length = getConstant(rowSize);
+  std::optional<int64_t> length =
+      getConstant(graph.getSize(graph.getRowDims()));
   bool spreadsOverLanes = isAlongRow && rowLoops.size() == 1;
-  bool isLong = !length || *length > Accumulators::kBlockLength *
-                                         (spreadsOverLanes ? lanes : 1);
-  Accumulators accumulators(builder, reductions, lanes, isLong);
+  return !length ||
+         *length > Accumulators::kBlockLength * (spreadsOverLanes ? lanes : 1);
+}
+
+void KernelEmitter::emitRowLoops(Accumulators &accumulators) {
   emitNest(ArrayRef(rowLoops).drop_back(), accumulators.getState(), [&] {
     emitInnerLoop(rowLoops.back(), accumulators);
     if (rowLoops.size() > 1)
       accumulators.endBlock();
   });
+}
 
-  if (isAlongRow)
-    accumulators.foldLanes();
+void KernelEmitter::finishSweep(Accumulators &accumulators) {
+  Value count = emitCount(graph.getSize(graph.getRowDims()));
   for (auto [id, result] :
-       llvm::zip_equal(ids, accumulators.finish(emitCount(rowSize))))
+       llvm::zip_equal(getReductions(), accumulators.finish(count)))
     define(id, result);
 }
 
-void KernelEmitter::emitRow() {
-  uint64_t parallelDims = getDimMask(graph.getParallelDims());
-  for (unsigned sweep : llvm::seq<unsigned>(graph.getSweeps().size())) {
-    emitReadyNodes(parallelDims, sweep);
-    currentSweep = sweep;
-    emitSweep();
-  }
-
+void KernelEmitter::emitRowResults() {
   SmallVector<NodeId> stores;
   for (auto [id, node] : llvm::enumerate(graph.getNodes())) {
     if (node.kind == KernelNode::Store && !graph.variesWithinRow(node))
       stores.push_back(id);
   }
   emitNodes(stores);
+}
+
+void KernelEmitter::emitRow() {
+  for (unsigned sweep : llvm::seq<unsigned>(graph.getSweeps().size())) {
+    startSweep(sweep);
+    auto [lanes, isAlongRow] = getAccumulatorLanes();
+    Accumulators accumulators = createAccumulators(lanes, hasLongRows());
+    emitRowLoops(accumulators);
+    if (isAlongRow)
+      accumulators.foldLanes();
+    finishSweep(accumulators);
+  }
+  emitRowResults();
 }

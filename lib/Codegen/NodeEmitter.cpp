@@ -7,9 +7,12 @@
 #include "Mgb/Codegen/Storage.h"
 #include "Mgb/Dialect/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
@@ -69,14 +72,18 @@ void NodeEmitter::unifyLanes(MutableArrayRef<Value> values) {
 Value NodeEmitter::emitGuards(ArrayRef<AffineExpr> guards) {
   Value all;
   for (AffineExpr guard : guards) {
-    std::array sides{emitIndex(guard), emitIndex(getZero())};
+    if (llvm::is_contained(knownGuards, guard))
+      continue;
+    std::array sides{emitGuardIndex(guard), emitIndex(getZero())};
     unifyLanes(sides);
-    Value holds = arith::CmpIOp::create(builder, arith::CmpIPredicate::sge,
-                                        sides[0], sides[1]);
+    Value holds = builder.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::sge,
+                                                      sides[0], sides[1]);
+    if (matchPattern(holds, m_One()))
+      continue;
     if (all) {
       sides = {all, holds};
       unifyLanes(sides);
-      holds = arith::AndIOp::create(builder, sides[0], sides[1]);
+      holds = builder.createOrFold<arith::AndIOp>(sides[0], sides[1]);
     }
     all = holds;
   }
@@ -112,6 +119,51 @@ Value NodeEmitter::emitCompute(const KernelNode &node, ValueRange inputs) {
   return emitCast(builder, result, builder.getI1Type(), node.elementType);
 }
 
+Value NodeEmitter::emitChoice(const KernelNode &node) {
+  auto untested =
+      llvm::filter_to_vector<4>(node.access.guards, [&](AffineExpr guard) {
+        return !llvm::is_contained(knownGuards, guard);
+      });
+  Value condition = emitGuards(untested);
+  if (condition && (!branchesOnGuards || getLanes(condition) != 0)) {
+    emitNodes(node.operands);
+    std::array inputs{condition, values[node.operands[1]],
+                      values[node.operands[0]]};
+    unifyLanes(inputs);
+    return arith::SelectOp::create(builder, inputs[0], inputs[1], inputs[2]);
+  }
+
+  unsigned lanes = getNodeLanes(node);
+  auto emitSide = [&](bool holds) {
+    llvm::SaveAndRestore outside(knownGuards);
+    if (holds)
+      knownGuards.append(untested);
+    else if (untested.size() == 1)
+      knownGuards.push_back(normalize(-untested.front() - 1));
+    NodeId id = node.operands[holds ? 1 : 0];
+    Value value;
+    emitScope([&] {
+      emitNodes(id);
+      value = broadcast(values[id], lanes);
+    });
+    return value;
+  };
+  if (!condition || matchPattern(condition, m_Zero()))
+    return emitSide(!condition);
+
+  Type type = getRegisterType(node.elementType);
+  auto branch = scf::IfOp::create(
+      builder, lanes == 0 ? type : VectorType::get(lanes, type), condition,
+      /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(builder);
+  for (bool holds : {true, false}) {
+    builder.setInsertionPointToEnd(holds ? branch.thenBlock()
+                                         : branch.elseBlock());
+    scf::YieldOp::create(builder, emitSide(holds));
+  }
+  return branch.getResult(0);
+}
+
 bool NodeEmitter::isInMemory(const KernelNode &node) const {
   return isa<MemRefType>(operands[node.buffer].getType());
 }
@@ -138,9 +190,7 @@ Value NodeEmitter::emitNode(const KernelNode &node) {
     unifyLanes(inputs);
     return emitCompute(node, inputs);
   case KernelNode::Choose:
-    inputs.push_back(emitGuards(node.access.guards));
-    unifyLanes(inputs);
-    return arith::SelectOp::create(builder, inputs[2], inputs[1], inputs[0]);
+    return emitChoice(node);
   case KernelNode::Reduce:
     break;
   }
@@ -167,7 +217,17 @@ void NodeEmitter::emitNodes(ArrayRef<NodeId> roots) {
   for (size_t next = 0; next < missing.size(); ++next)
     llvm::for_each(graph.getNodes()[missing[next]].operands, require);
 
-  auto order = missing.takeVector();
+  auto isLeftToChoice = [&](NodeId id) {
+    for (std::optional<NodeId> choice = graph.getNodes()[id].sideOf; choice;
+         choice = graph.getNodes()[*choice].sideOf) {
+      if (missing.contains(*choice))
+        return true;
+    }
+    return false;
+  };
+  SmallVector<NodeId> order(missing.getArrayRef());
+  if (branchesOnGuards)
+    llvm::erase_if(order, isLeftToChoice);
   llvm::sort(order);
   for (NodeId id : order) {
     define(id, emitNode(graph.getNodes()[id]));

@@ -8,11 +8,6 @@
 using namespace mlir;
 using namespace mlir::mgb;
 
-static bool isDivision(AffineExpr expr) {
-  return expr.getKind() == AffineExprKind::FloorDiv ||
-         expr.getKind() == AffineExprKind::Mod;
-}
-
 AffineBinder::AffineBinder(const KernelGraph &graph,
                            ImplicitLocOpBuilder &builder, ValueRange values)
     : builder(builder), symbols(values) {

@@ -19,13 +19,15 @@ static bool isListOfNumbers(Attribute attribute) {
          });
 }
 
-LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
-                                   ScheduleKind, ArrayAttr loops,
-                                   unsigned lanes, unsigned unroll,
-                                   std::optional<int64_t> taskSize, int64_t,
-                                   ArrayAttr staged, bool,
-                                   std::optional<int64_t> maxRow) {
+LogicalResult ScheduleAttr::verify(
+    function_ref<InFlightDiagnostic()> emitError, ScheduleKind, ArrayAttr loops,
+    unsigned lanes, unsigned unroll, unsigned copies,
+    std::optional<int64_t> tile, std::optional<int64_t> block,
+    std::optional<int64_t> taskSize, int64_t, std::optional<int64_t> streamSize,
+    std::optional<int64_t> batchSize, ArrayAttr staged, bool,
+    std::optional<int64_t> maxRow) {
   constexpr uint64_t kMaxWidth = 512;
+  constexpr unsigned kMaxCopies = 64;
   for (Attribute loop : loops) {
     if (!isListOfNumbers(loop) || cast<ArrayAttr>(loop).empty())
       return emitError() << "requires each loop to list dimensions, but has "
@@ -36,12 +38,19 @@ LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
     return emitError()
            << "requires lanes times unroll to be a power of 2 up to "
            << kMaxWidth << ", but it is " << width;
-  for (std::optional<int64_t> size : {taskSize, maxRow}) {
+  if (copies > kMaxCopies)
+    return emitError() << "requires at most " << kMaxCopies
+                       << " copies, but has " << copies;
+  for (std::optional<int64_t> size :
+       {tile, block, taskSize, streamSize, batchSize, maxRow}) {
     if (size && (*size <= 0 || !llvm::isUInt<31>(*size)))
-      return emitError() << "requires task_size and max_row to be positive and "
-                            "below 2^31, but has "
-                         << *size;
+      return emitError()
+             << "requires its sizes to be positive and below 2^31, but has "
+             << *size;
   }
+  if (tile && *tile % width != 0)
+    return emitError() << "requires a tile of whole steps of " << width
+                       << ", but has " << *tile;
   if (staged && !isListOfNumbers(staged))
     return emitError() << "requires staged to list positions, but has "
                        << staged;

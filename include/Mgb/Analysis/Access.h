@@ -7,6 +7,10 @@
 
 namespace mlir::mgb {
 
+/// A loop up to this long can run inside the vector loop, as over a pixel's
+/// channels, and what does not vary with it is then computed once.
+inline constexpr int64_t kMaxChannels = 16;
+
 /// The element of an array that a point of an iteration space stands for. All
 /// expressions are canonical, so equal accesses compare equal.
 struct Access {

@@ -21,8 +21,16 @@ using NodeId = unsigned;
 /// A vector of elements up to this far apart is loaded whole and shuffled.
 inline constexpr int64_t kMaxShuffledStride = 4;
 
-/// The most stack that a kernel may take for the rows that it stages.
+/// Panels of up to this many dense channels are shuffled in one piece, and
+/// others in squares with a side of at most `kMaxTransposedSide`.
+inline constexpr int64_t kMaxInterleavedChannels = 4;
+inline constexpr int64_t kMaxTransposedSide = 16;
+
+/// The most stack that a kernel may take for each of its uses: staged rows,
+/// panels, and the partial results of split rows.
 inline constexpr int64_t kMaxStagedBytes = 128 << 10;
+
+inline constexpr unsigned kCacheLineBytes = 64;
 
 /// One value of the body at one access.
 struct KernelNode {
@@ -55,8 +63,14 @@ struct KernelNode {
   uint64_t dims = 0;
   /// How many sweeps must be complete before it is known.
   unsigned sweepsBefore = 0;
+  /// The innermost `Choose` of which one operand alone needs this node.
+  std::optional<NodeId> sideOf;
 
   bool accessesMemory() const { return kind == Load || kind == Store; }
+  /// The size of an element in memory.
+  int64_t getBytes() const {
+    return llvm::divideCeil(elementType.getIntOrFloatBitWidth(), 8);
+  }
 };
 
 /// What a symbol in a kernel's expressions stands for.
@@ -95,6 +109,9 @@ public:
 
   /// The number of points in `dims`.
   AffineExpr getSize(ArrayRef<unsigned> dims) const;
+  AffineExpr getNumPoints() const {
+    return multiply(extents, fusion->getContext());
+  }
   /// The row-major position among `dims`.
   AffineExpr getPosition(ArrayRef<unsigned> dims) const;
 
@@ -103,11 +120,24 @@ public:
 
   /// The nodes that staging `op` keeps: a row for each place where it is read.
   SmallVector<NodeId> getStagedNodes(Operation *op) const;
-  /// The bytes that staging `ids` takes for each element of a row.
+  /// The bytes that keeping one element of each of `ids` takes.
   int64_t getStagedBytes(ArrayRef<NodeId> ids) const;
+
+  /// The values of a whole row that follow a reduction, and that a later sweep
+  /// needs or may need. Threads that share a row pass these through memory.
+  SmallVector<NodeId> getRowValues() const;
+  /// A bound on the bytes of those values and of a sweep's accumulators.
+  int64_t getSplitBytes() const;
 
   /// Where a load or store falls, in elements from its buffer's base.
   Polynomial getAddress(const KernelNode &node) const;
+  /// How far that moves for each step of `dim`, if by a constant.
+  std::optional<int64_t> getStep(const KernelNode &node, unsigned dim) const;
+  /// The loads and stores that are contiguous along `crossLoop` but not along
+  /// `dim`, and that vary with no other loop of a row. A kernel with vectors
+  /// along `dim` can transpose a panel for each.
+  SmallVector<NodeId> getCrosswiseNodes(unsigned dim,
+                                        ArrayRef<unsigned> crossLoop) const;
   ArrayRef<AffineExpr> getOperandExtents(unsigned operand) const {
     return operandExtents[operand];
   }
@@ -126,6 +156,8 @@ public:
 
 private:
   friend class KernelGraphBuilder;
+
+  void findSides();
 
   FusionOp fusion;
   SmallVector<KernelNode, 0> nodes;

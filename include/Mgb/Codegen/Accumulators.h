@@ -33,8 +33,15 @@ public:
   bool needsPosition() const { return numPartials > reductions.size(); }
 
   /// Takes in one element for each reduction, at the i64 `position` in the row.
-  /// If there is a `mask`, only the lanes that it sets count.
-  void add(ValueRange elements, Value position, Value mask);
+  /// If there is a `mask`, only the lanes that it sets count. `isInOrder`
+  /// promises that each lane's positions only grow.
+  void add(ValueRange elements, Value position, Value mask,
+           bool isInOrder = false);
+
+  /// Ends the last block, and gives all that has been taken in as partials.
+  SmallVector<Value> takePartials();
+  /// Takes in what `takePartials` gave for another part of the row.
+  void merge(ValueRange partials);
 
   void endBlock();
 
@@ -56,7 +63,7 @@ private:
 
   MutableArrayRef<Value> getPartial(const Reduction &reduction);
   SmallVector<Value, 2> combine(const Reduction &reduction, ValueRange lhs,
-                                ValueRange rhs);
+                                ValueRange rhs, bool isInOrder = false);
   void addTotalsToPartials();
 
   ImplicitLocOpBuilder &builder;

@@ -15,7 +15,11 @@ protected:
   /// A loop over `dim`. Dimensions merged into it stay 0.
   struct Loop {
     unsigned dim;
-    AffineExpr extent;
+    AffineExpr end;
+    /// Null for 0.
+    AffineExpr begin;
+    /// A bound on its length, where the ends do not show one.
+    std::optional<int64_t> maxLength;
   };
 
   /// From `lower` to the least of `upper`.
@@ -46,14 +50,28 @@ protected:
                 MutableArrayRef<Value> carried, function_ref<void()> body);
   void emitNest(ArrayRef<Loop> loops, MutableArrayRef<Value> carried,
                 function_ref<void()> body);
-  /// A loop from 0 to `end` that ends blocks where `accumulators` need that.
-  void emitBlockedLoop(unsigned dim, AffineExpr end, int64_t step,
+  /// A loop that ends blocks where `accumulators` need that.
+  void emitBlockedLoop(const Loop &loop, int64_t step,
                        Accumulators &accumulators, function_ref<void()> body);
 
   /// Emits the nodes that vary with `dims` alone and follow no reduction.
   void hoist(uint64_t dims);
   /// Emits all that happens at one point of the parallel dimensions.
   void emitRow();
+
+  /// The parts of `emitRow`, for a lowering that shares out a row. `startSweep`
+  /// emits what `sweep` needs from outside the row, and makes it current.
+  void startSweep(unsigned sweep);
+  /// The current sweep's accumulators, with nothing in them.
+  Accumulators createAccumulators(unsigned lanes, bool isLong);
+  /// Whether a lane may take more than one block of a row.
+  bool hasLongRows();
+  /// Runs the current sweep over `rowLoops`.
+  void emitRowLoops(Accumulators &accumulators);
+  /// Defines the current sweep's reductions.
+  void finishSweep(Accumulators &accumulators);
+  /// Emits the stores that do not vary within a row.
+  void emitRowResults();
   /// Emits one step of the current sweep.
   void emitStep(Accumulators &accumulators, Value mask = {});
 
@@ -64,10 +82,16 @@ protected:
   /// Set by the lowering, outermost first.
   SmallVector<Loop> rowLoops;
   unsigned currentSweep = 0;
+  /// Loops of a known length are unrolled while they give no more copies of
+  /// their bodies than this.
+  int64_t maxCopies = 0;
 
 private:
   void emitReadyNodes(uint64_t dims, unsigned sweepsDone);
-  void emitSweep();
+  SmallVector<NodeId> getReductions() const;
+  bool emitUnrolled(unsigned dim, const Range &range,
+                    function_ref<void()> body);
+  bool visitsRowInOrder() const;
 };
 
 } // namespace mlir::mgb

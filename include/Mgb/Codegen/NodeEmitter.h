@@ -22,6 +22,10 @@ protected:
 
   /// Gives an `index`, or a vector of them.
   virtual Value emitIndex(AffineExpr expr) = 0;
+  /// The same for a guard, of which only the sign matters.
+  virtual Value emitGuardIndex(AffineExpr guard) { return emitIndex(guard); }
+  /// The lanes of the value of `node` here, or 0 for a scalar.
+  virtual unsigned getNodeLanes(const KernelNode &) { return 0; }
   /// These take and give signless elements. In a memref, a bool is a byte.
   virtual Value emitLoad(const KernelNode &node) = 0;
   virtual void emitStore(const KernelNode &node, Value value) = 0;
@@ -40,7 +44,7 @@ protected:
 
   /// `expr` as an i64, or a vector of them.
   Value emitCount(AffineExpr expr);
-  /// Whether all of `guards` hold; null if there are none.
+  /// Whether all of `guards` hold; null if that is known.
   Value emitGuards(ArrayRef<AffineExpr> guards);
   AffineExpr getZero() { return builder.getAffineConstantExpr(0); }
 
@@ -56,8 +60,11 @@ protected:
   SmallVector<Value> operands;
   SmallVector<Value> dims;
   SmallVector<Value> symbols;
+  /// Whether a choice on scalar guards runs only one side, in an `scf.if`.
+  bool branchesOnGuards = false;
 
 private:
+  Value emitChoice(const KernelNode &node);
   Value emitNode(const KernelNode &node);
   Value emitCompute(const KernelNode &node, ValueRange inputs);
   bool isInMemory(const KernelNode &node) const;
@@ -66,6 +73,8 @@ private:
   SmallVector<Value> values;
   /// The nodes that have values, in the order that they got them.
   SmallVector<NodeId> defined;
+  /// What the branches around the current scope have tested.
+  AffineExprs knownGuards;
   DenseMap<std::pair<Value, unsigned>, Value> broadcasts;
 };
 

@@ -70,6 +70,12 @@ AffineExpr linearizeIndex(ArrayRef<AffineExpr> index,
 /// The inverse of `linearizeIndex`.
 AffineExprs delinearizeIndex(AffineExpr position, ArrayRef<AffineExpr> extents);
 
+/// Whether `expr` is a quotient or a remainder.
+inline bool isDivision(AffineExpr expr) {
+  return expr.getKind() == AffineExprKind::FloorDiv ||
+         expr.getKind() == AffineExprKind::Mod;
+}
+
 /// The value of `expr`, if it is a constant.
 std::optional<int64_t> getConstant(AffineExpr expr);
 

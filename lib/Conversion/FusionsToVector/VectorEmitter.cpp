@@ -13,8 +13,6 @@
 using namespace mlir;
 using namespace mlir::mgb;
 
-static constexpr unsigned kCacheLineBytes = 64;
-
 namespace {
 
 class VectorEmitter : KernelEmitter {
@@ -278,9 +276,9 @@ void VectorEmitter::emitInnerLoop(const Loop &loop,
   // Unrolling is for the sake of accumulators; without any it only adds code.
   unsigned width = accumulators.getPartials().empty() ? plan.schedule.getLanes()
                                                       : plan.getWidth();
-  AffineExpr mainEnd = loop.extent.floorDiv(width) * width;
+  AffineExpr mainEnd = loop.end.floorDiv(width) * width;
   if (!isShorterThan(width)) {
-    emitBlockedLoop(loop.dim, mainEnd, width, accumulators, [&] {
+    emitBlockedLoop({loop.dim, mainEnd}, width, accumulators, [&] {
       llvm::SaveAndRestore inMainLoop(step, {width, {}});
       if (plan.schedule.getPrefetch() && currentSweep == 1 &&
           !plan.itemLoops.empty())
@@ -288,7 +286,7 @@ void VectorEmitter::emitInnerLoop(const Loop &loop,
       emitStep(accumulators);
     });
   }
-  emitTail(mainEnd, loop.extent, width, accumulators.getPartials(),
+  emitTail(mainEnd, loop.end, width, accumulators.getPartials(),
            [&] { emitStep(accumulators, step.mask); });
 }
 

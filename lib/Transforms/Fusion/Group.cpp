@@ -72,6 +72,12 @@ double Group::estimatePoints(uint64_t dims) const {
   return points;
 }
 
+bool Group::lacksOnlyChannels(uint64_t dims) const {
+  uint64_t missing = getAllDims() & ~dims;
+  return llvm::has_single_bit(missing) &&
+         estimatePoints(missing) <= kMaxChannels;
+}
+
 /// The instructions for each point of the group that computing the candidate
 /// here adds to computing each of its elements once.
 double Group::estimateWaste(const Candidate &candidate,
@@ -93,7 +99,8 @@ double Group::estimateWaste(const Candidate &candidate,
       evaluations += std::min(elements, points);
     else if (row != 0 && (dims & row) == 0)
       evaluations += estimatePoints(getAllDims() & ~row);
-    else if (row == 0 && candidate.followsReduction)
+    else if (row == 0 &&
+             (candidate.followsReduction || lacksOnlyChannels(dims)))
       evaluations += estimatePoints(dims);
     else
       evaluations += std::min(

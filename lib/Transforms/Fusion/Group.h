@@ -66,6 +66,7 @@ struct Group {
 private:
   uint64_t getAllDims() const { return (uint64_t{1} << extents.size()) - 1; }
   double estimatePoints(uint64_t dims) const;
+  bool lacksOnlyChannels(uint64_t dims) const;
   double estimateWaste(const Candidate &candidate,
                        SymbolicShapes &shapes) const;
   bool canSpan(uint64_t dims, bool followsReduction) const;

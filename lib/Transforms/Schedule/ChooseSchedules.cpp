@@ -149,9 +149,9 @@ SmallVector<Attribute> Scheduler::choose() {
   size_t numParallel = loops.size();
   loops.append(formLoops(graph.getRowDims()));
   if (loops.empty())
-    return {ScheduleAttr::get(context, ScheduleKind::Loop,
-                              builder.getArrayAttr({}), /*lanes=*/1,
-                              /*unroll=*/1, {}, 0, {}, false, {})};
+    return {ScheduleAttr::get(
+        context, ScheduleKind::Loop, builder.getArrayAttr({}), /*lanes=*/1,
+        /*unroll=*/1, /*copies=*/1, {}, {}, {}, 0, {}, {}, {}, false, {})};
 
   // The cheapest loop to vectorise goes innermost among its kind.
   auto getCost = [&](const LoopDims &loop) {
@@ -193,8 +193,9 @@ SmallVector<Attribute> Scheduler::choose() {
   bool prefetch = kind == ScheduleKind::Row && numParallel > 0 &&
                   graph.getSweeps().size() > 1;
   auto getSchedule = [&](ArrayAttr staged, std::optional<int64_t> maxRow) {
-    return ScheduleAttr::get(context, kind, loopsAttr, lanes, unroll, taskSize,
-                             serialSize, staged, prefetch, maxRow);
+    return ScheduleAttr::get(context, kind, loopsAttr, lanes, unroll,
+                             /*copies=*/1, {}, {}, taskSize, serialSize, {}, {},
+                             staged, prefetch, maxRow);
   };
 
   DenseSet<Operation *> staged;

@@ -35,7 +35,7 @@
 
 // -----
 
-// expected-error @+1 {{requires task_size and max_row to be positive and below 2^31, but has 0}}
+// expected-error @+1 {{requires its sizes to be positive and below 2^31, but has 0}}
 #schedule = #mgb.schedule<loop, loops = [], lanes = 4, task_size = 0>
 
 // -----
