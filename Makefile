@@ -5,7 +5,7 @@ FRAMEWORKS := .venv-frameworks/bin
 CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
-.PHONY: bench-python bench-handwritten bench-linalg wheel check-install
+.PHONY: bench-python bench-handwritten bench-linalg devices wheel check-install
 
 build:
 	@scripts/setup.sh build python
@@ -13,12 +13,15 @@ build:
 	cmake --build --preset default
 
 setup:
-	@scripts/setup.sh build lint python
+	@scripts/setup.sh build lint python devices
+
+devices:
+	@scripts/setup.sh python devices
 
 demo: build
 	build/bin/mgb-run examples/add_layer_norm_gelu.mlir --check --benchmark
 
-test: build
+test: devices build
 	ctest --preset default
 	$(VENV)/pytest
 
@@ -37,7 +40,7 @@ test-toolchain:
 	cmake --build build-toolchain
 	ctest --test-dir build-toolchain --output-on-failure
 
-lint: build
+lint: devices build
 	@scripts/setup.sh lint
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check

@@ -25,7 +25,9 @@ int main(int argc, char **argv) {
       "output",
       cl::desc("The next .npy file to write: results, then assigned buffers"),
       cl::cat(ours));
-  cl::opt<std::string> device("device", cl::desc("Where to run: cpu"),
+  cl::opt<std::string> device("device",
+                              cl::desc("Where to run: cpu, cuda, hip, opencl "
+                                       "or a plug-in, with an optional :INDEX"),
                               cl::init(defaults.device), cl::cat(ours));
   cl::opt<std::string> target(
       "target", cl::desc("The processor to compile for, such as x86-64-v3"),

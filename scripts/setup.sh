@@ -5,6 +5,8 @@
 #           points at one
 #   lint    clang-format and clang-tidy
 #   python  .venv, with the "dev" dependency group of pyproject.toml
+#   devices what tests need in place of a GPU: HIP's headers and, if micromamba is
+#           at hand, conda-forge's PoCL
 #   frameworks
 #           .venv-frameworks, with PyTorch, JAX and the benchmarks' other peers
 set -euo pipefail
@@ -31,7 +33,8 @@ install_packages() {
 set_up_build() {
   local packages=(
     ccache clang-22 cmake lld-22 ninja-build
-    libdlpack-dev libgtest-dev libpthreadpool-dev libsleef-dev
+    libdlpack-dev libgmock-dev libgtest-dev libpthreadpool-dev libsleef-dev
+    opencl-c-headers
   )
   [[ -n ${MLIR_DIR:-} ]] || packages+=(
     libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools
@@ -61,6 +64,25 @@ set_up_python() {
   install_group .venv dev
 }
 
+# Debian's own PoCL takes no SPIR-V.
+install_pocl() {
+  local prefix=$PWD/.venv/opt/pocl version=7.1
+  compgen -G "$prefix/conda-meta/pocl-cpu-$version-*" >/dev/null && return 0
+
+  if ! command -v micromamba >/dev/null; then
+    echo "warning: micromamba is missing, so PoCL is not installed and no GPU kernel can run" >&2
+    return 0
+  fi
+  echo "Installing with micromamba, into $prefix: PoCL $version"
+  micromamba create --yes --quiet --prefix "$prefix" \
+    --override-channels --channel conda-forge "pocl-cpu=$version"
+}
+
+set_up_devices() {
+  install_packages libamdhip64-dev ocl-icd-libopencl1
+  install_pocl
+}
+
 set_up_frameworks() {
   install_packages g++ # Inductor compiles with it.
   install_group .venv-frameworks frameworks
@@ -68,9 +90,9 @@ set_up_frameworks() {
 
 for part; do
   case $part in
-  build | lint | python | frameworks) "set_up_$part" ;;
+  build | lint | python | devices | frameworks) "set_up_$part" ;;
   *)
-    echo "error: unknown part '$part'; expected build, lint, python or frameworks" >&2
+    echo "error: unknown part '$part'; expected build, lint, python, devices or frameworks" >&2
     exit 2
     ;;
   esac

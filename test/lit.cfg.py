@@ -36,3 +36,12 @@ config.substitutions += [
 ]
 if config.mgb_has_plugin:
     config.available_features.add("plugin")
+
+pocl = source / ".venv/opt/pocl/etc/OpenCL/vendors"
+if pocl.is_dir():
+    config.available_features.add("opencl")
+    config.environment["OCL_ICD_VENDORS"] = str(pocl)
+    config.environment["POCL_CACHE_DIR"] = str(build / "pocl-cache")
+else:
+    report = lit_config.fatal if os.getenv("MGB_REQUIRE_DEVICES") else lit_config.note
+    report("PoCL is not installed, so no GPU kernel runs: see `make devices`")

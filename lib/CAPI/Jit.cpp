@@ -13,6 +13,14 @@ using namespace mlir::mgb;
 
 struct MgbExecutable : CachedFunction {};
 
+namespace {
+struct NoDeviceError : llvm::ErrorInfo<NoDeviceError, llvm::StringError> {
+  using ErrorInfo::ErrorInfo;
+  // NOLINTNEXTLINE(readability-identifier-naming): LLVM requires it.
+  static inline char ID;
+};
+} // namespace
+
 /// Calls `act` with the function's name and the request, while no fork can
 /// happen.
 template <typename T>
@@ -21,8 +29,13 @@ withRequest(const MgbCompileOptions *given,
             function_ref<llvm::Expected<T>(StringRef, const Request &)> act) {
   ForkGuard guard;
   MgbCompileOptions options = given ? *given : MgbCompileOptions{};
-  llvm::Expected<const Backend &> backend = lookupBackend(
-      options.device ? DLDeviceType(options.device) : kDLCPU, options.backend);
+  llvm::Expected<Device> device = Device::find(options.device);
+  if (!device)
+    return llvm::make_error<NoDeviceError>(toString(device.takeError()),
+                                           llvm::inconvertibleErrorCode());
+  device->toolkit = StringRef(options.toolkit);
+  llvm::Expected<const Backend &> backend =
+      lookupBackend(device->driver, options.backend);
   if (!backend)
     return backend.takeError();
   return act(options.function,
@@ -30,14 +43,16 @@ withRequest(const MgbCompileOptions *given,
               {.target = StringRef(options.target).str(),
                .fuse = options.path != MGB_PATH_UNFUSED_AFFINE,
                .vectorize = options.path == MGB_PATH_FUSED_VECTOR},
-              {options.examples, options.numExamples}});
+              {options.examples, options.numExamples},
+              std::move(*device)});
 }
 
 static MgbCode fail(llvm::Error error, MgbStatus *status) {
+  MgbCode code = error.isA<NoDeviceError>() ? MGB_NO_DEVICE : MGB_COMPILE_ERROR;
   std::string message = toString(std::move(error));
   if (status)
     std::snprintf(status->message, MGB_MESSAGE_BYTES, "%s", message.c_str());
-  return MGB_COMPILE_ERROR;
+  return code;
 }
 
 MgbCode mgbCompile(const char *source, size_t sourceBytes,

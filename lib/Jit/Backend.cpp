@@ -11,21 +11,6 @@
 using namespace mlir;
 using namespace mlir::mgb;
 
-static std::string getDeviceName(DLDeviceType device) {
-  switch (device) {
-  case kDLCPU:
-    return "cpu";
-  case kDLCUDA:
-    return "cuda";
-  case kDLROCM:
-    return "hip";
-  case kDLOpenCL:
-    return "opencl";
-  default:
-    return "DLPack device " + std::to_string(device);
-  }
-}
-
 namespace {
 
 struct Registry {
@@ -37,25 +22,19 @@ struct Registry {
     return *registry;
   }
 
-  const Backend *
-  find(function_ref<bool(const Backend::Properties &)> matches) const {
+  const Backend *findByName(StringRef name) const {
     for (const auto &backend : backends)
-      if (matches(backend->getProperties()))
+      if (name.equals_insensitive(backend->getProperties().name))
         return backend.get();
     return nullptr;
-  }
-
-  const Backend *findByName(StringRef name) const {
-    return find([&](const Backend::Properties &backend) {
-      return name.equals_insensitive(backend.name);
-    });
   }
 
   llvm::Error refuse(const Twine &cause) const {
     auto choices = llvm::map_to_vector(backends, [](const auto &backend) {
       const Backend::Properties &properties = backend->getProperties();
-      auto devices = llvm::map_to_vector(properties.devices, getDeviceName);
-      return properties.name + " (" + llvm::join(devices, ", ") + ")";
+      std::string devices = llvm::join(properties.devices, ", ");
+      return properties.name + " (" +
+             (devices.empty() ? "any device" : devices) + ")";
     });
     return llvm::createStringError(cause + ": this build has " +
                                    llvm::join(choices, ", "));
@@ -77,26 +56,21 @@ llvm::Error mgb::registerBackend(std::unique_ptr<Backend> backend) {
   return llvm::Error::success();
 }
 
-llvm::Expected<const Backend &> mgb::lookupBackend(DLDeviceType device,
+llvm::Expected<const Backend &> mgb::lookupBackend(StringRef device,
                                                    StringRef name) {
-  auto runsOnDevice = [&](const Backend::Properties &backend) {
-    return llvm::is_contained(backend.devices, device);
-  };
   std::string wanted = name.empty() ? settings::getBackend() : name.str();
   Registry &registry = Registry::get();
   std::scoped_lock lock(registry.mutex);
-  if (wanted.empty()) {
-    if (const Backend *first = registry.find(runsOnDevice))
-      return *first;
-    return registry.refuse("no backend runs on " + getDeviceName(device));
-  }
+  if (wanted.empty())
+    return *registry.backends.front();
 
   const Backend *named = registry.findByName(wanted);
   if (!named)
     return registry.refuse("no backend is named '" + wanted + "'" +
                            (name.empty() ? ", as MGB_JIT_BACKEND asks" : ""));
-  if (!runsOnDevice(named->getProperties()))
+  ArrayRef<std::string> devices = named->getProperties().devices;
+  if (!devices.empty() && !llvm::is_contained(devices, device))
     return registry.refuse("backend '" + wanted + "' does not run on " +
-                           getDeviceName(device));
+                           device);
   return *named;
 }

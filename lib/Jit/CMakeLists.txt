@@ -2,6 +2,7 @@ mgb_add_library(MgbJit
   Backend.cpp
   Cache.cpp
   Contexts.cpp
+  Device.cpp
   Digest.cpp
   DiskCache.cpp
   Explain.cpp

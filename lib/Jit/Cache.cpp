@@ -64,7 +64,8 @@ public:
     Digest key = digestOf({"code", getBuildDigest(), expression.digest,
                            describeSpecialization(request.examples),
                            request.backend.getProperties().name,
-                           request.backend.getFingerprint(), target,
+                           request.backend.getFingerprint(),
+                           request.device.getFingerprint(), target,
                            llvm::formatv("{0} {1}", fuse, vectorize).str()});
     return caches.executables.get(key,
                                   memoryBytes - memoryBytes / kExpressionShare,
@@ -148,9 +149,10 @@ private:
 
 } // namespace
 
-CachedFunction::CachedFunction(Executable code, SharedExpression expression)
+CachedFunction::CachedFunction(Executable code, SharedExpression expression,
+                               int32_t device)
     : function(code.getFunction()), code(std::move(code)),
-      expression(std::move(expression)) {
+      expression(std::move(expression)), defaultContext{.device = device} {
   function.name = this->expression->name.c_str();
 }
 
@@ -169,7 +171,8 @@ llvm::Expected<CachedFunction> mgb::compileCached(StringRef source,
   llvm::Expected<Executable> code = lookup.getExecutable(**expression, request);
   if (!code)
     return code.takeError();
-  return CachedFunction(std::move(*code), std::move(*expression));
+  return CachedFunction(std::move(*code), std::move(*expression),
+                        request.device.index);
 }
 
 MgbCacheInfo mgb::getCacheInfo() {

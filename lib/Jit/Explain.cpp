@@ -74,14 +74,18 @@ llvm::Expected<std::string> mgb::explain(std::unique_ptr<Program> program,
                                          const Request &request) {
   json::Array cuts;
   json::Array kernels;
-  std::string cpu;
+  std::string target = request.options.target;
   auto describeKernels = [&](func::FuncOp function) -> LogicalResult {
     auto module = function->getParentOfType<ModuleOp>();
-    if (failed(runPasses(module, [&](OpPassManager &pm) {
-          pm.addPass(createSetTargetPass({request.options.target}));
-        })))
-      return failure();
-    cpu = getOrSetTarget(module).getCpu();
+    if (request.device.isCpu()) {
+      if (failed(runPasses(module, [&](OpPassManager &pm) {
+            pm.addPass(createSetTargetPass({request.options.target}));
+          })))
+        return failure();
+      target = getOrSetTarget(module).getCpu();
+    } else if (target.empty()) {
+      target = request.device.info.target;
+    }
     Traffic traffic(function, request.examples);
     function.walk([&](FusionOp fusion) {
       kernels.push_back(describeKernel(fusion, traffic));
@@ -102,7 +106,7 @@ llvm::Expected<std::string> mgb::explain(std::unique_ptr<Program> program,
   std::ranges::reverse(cuts);
   return llvm::to_string(json::Value(
       json::Object{{"backend", request.backend.getProperties().name},
-                   {"target", cpu},
+                   {"target", target},
                    {"kernels", std::move(kernels)},
                    {"cuts", std::move(cuts)}}));
 }

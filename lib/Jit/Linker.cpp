@@ -3,6 +3,7 @@
 #include "Linker.h"
 
 #include "Mgb/Conversion/HostEntry.h"
+#include "Mgb/Runtime/Driver.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
@@ -22,8 +23,18 @@ static void *findSymbol(StringRef name) {
     return dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   }();
   // The Python module holds the runtime, but does not export it.
-  if (name == "mgbParallelFor")
-    return reinterpret_cast<void *>(mgbParallelFor);
+#define MGB_ENTRY(function)                                                    \
+  {                                                                            \
+    #function, reinterpret_cast<void *>(function)                              \
+  }
+  static const std::pair<StringRef, void *> runtime[] = {
+      MGB_ENTRY(mgbCopyOnDevice),     MGB_ENTRY(mgbGetCooperativeLimit),
+      MGB_ENTRY(mgbGetNumProcessors), MGB_ENTRY(mgbLaunch),
+      MGB_ENTRY(mgbParallelFor),      MGB_ENTRY(mgbZeroOnDevice)};
+#undef MGB_ENTRY
+  for (auto [known, address] : runtime)
+    if (name == known)
+      return address;
   void *address = dlsym(self, name.str().c_str());
   return address ? address : dlsym(RTLD_DEFAULT, name.str().c_str());
 }
@@ -55,7 +66,11 @@ public:
         [this](llvm::Error error) { cause = toString(std::move(error)); });
   }
 
-  ~Session() { llvm::consumeError(session.endSession()); }
+  ~Session() {
+    if (function)
+      mgbUnloadModule(function->module);
+    llvm::consumeError(session.endSession());
+  }
 
   llvm::Expected<const MgbFunction *> link(StringRef object, StringRef name) {
     if (llvm::Error error =
@@ -63,7 +78,7 @@ public:
       return error;
     auto symbol = session.lookup({&library}, (kDescriptorPrefix + name).str());
     if (symbol)
-      return symbol->getAddress().toPtr<const MgbFunction *>();
+      return function = symbol->getAddress().toPtr<const MgbFunction *>();
     std::string effect = toString(symbol.takeError());
     return llvm::createStringError("cannot link: " +
                                    (cause.empty() ? effect : cause));
@@ -72,6 +87,7 @@ public:
 private:
   /// Why linking failed, which the session reports apart from the lookup.
   std::string cause;
+  const MgbFunction *function = nullptr;
   orc::ExecutionSession session;
   orc::ObjectLinkingLayer layer;
   orc::JITDylib &library;

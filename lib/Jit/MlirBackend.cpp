@@ -73,12 +73,15 @@ static FailureOr<std::string> lowerFromLLVMDialect(ModuleOp module,
 namespace {
 
 struct MlirBackend : Backend {
-  MlirBackend() : Backend({.name = "MLIR", .devices = {kDLCPU}}) {}
+  MlirBackend() : Backend({.name = "MLIR"}) {}
 
   std::string getFingerprint() const override { return getHostFingerprint(); }
 
   FailureOr<std::string> lower(ModuleOp module, const CpuOptions &options,
+                               const Device &device,
                                Stage stage) const override {
+    if (!device.isCpu())
+      return module.emitError("cannot compile for ") << device.driver;
     if (failed(runPasses(module, [&](OpPassManager &pm) {
           buildCpuPlanningStages(pm, options);
           if (stage >= Stage::Loops)

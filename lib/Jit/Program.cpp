@@ -113,7 +113,8 @@ llvm::Expected<std::string> Program::lower(const Request &request,
     auto module = copy->getParentOfType<ModuleOp>();
     result = stage <= Stage::Fused
                  ? printModule(module)
-                 : request.backend.lower(module, request.options, stage);
+                 : request.backend.lower(module, request.options,
+                                         request.device, stage);
     return result;
   };
   if (llvm::Error error =

@@ -40,8 +40,10 @@ llvm::Error PreparedCall::allocateResultsAndWorkspace() {
 }
 
 llvm::Expected<PreparedCall> PreparedCall::create(Executable executable,
+                                                  const Device &device,
                                                   ArrayRef<Array> arguments) {
   PreparedCall prepared(std::move(executable));
+  prepared.context.device = device.index;
   for (const Array &argument : arguments)
     if (llvm::Error error = prepared.append(argument.clone()))
       return error;
@@ -52,7 +54,7 @@ llvm::Expected<PreparedCall> PreparedCall::create(Executable executable,
 
 llvm::Error PreparedCall::run() {
   MgbStatus status;
-  if (executable.run(nullptr, call, &status) != MGB_OK)
+  if (executable.run(&context, call, &status) != MGB_OK)
     return llvm::createStringError(Twine(status.message));
   return llvm::Error::success();
 }
@@ -62,7 +64,7 @@ double PreparedCall::measure() {
   auto timeBatch = [&](size_t size) {
     Clock::time_point start = Clock::now();
     for (size_t i = 0; i < size; ++i)
-      executable.run(nullptr, call, nullptr);
+      executable.run(&context, call, nullptr);
     return std::chrono::duration<double>(Clock::now() - start);
   };
   // Short calls are timed in batches, so that reading the clock does not count.

@@ -4,6 +4,7 @@
 #define MGB_LIB_RUNNER_PREPAREDCALL_H
 
 #include "Array.h"
+#include "Mgb/Jit/Device.h"
 #include "Mgb/Jit/Executable.h"
 
 namespace mlir::mgb {
@@ -14,6 +15,7 @@ public:
   /// Copies the arguments, and allocates what the function's companion asks
   /// for.
   static llvm::Expected<PreparedCall> create(Executable executable,
+                                             const Device &device,
                                              ArrayRef<Array> arguments);
 
   llvm::Error run();
@@ -44,6 +46,7 @@ private:
   std::vector<Array> arrays;
   std::vector<DLTensor> tensors;
   MgbCall call = {};
+  MgbContext context = {};
 };
 
 } // namespace mlir::mgb

@@ -25,29 +25,33 @@ struct Run {
 
 } // namespace
 
-static llvm::Expected<Executable> compile(Program &program,
-                                          const CpuOptions &options,
-                                          ArrayRef<DLTensor> examples) {
-  llvm::Expected<const Backend &> backend = lookupBackend(kDLCPU);
+static llvm::Expected<Executable>
+compile(Program &program, StringRef backendName, const CpuOptions &options,
+        const Device &device, ArrayRef<DLTensor> examples) {
+  llvm::Expected<const Backend &> backend =
+      lookupBackend(device.driver, backendName);
   if (!backend)
     return backend.takeError();
-  auto object = program.compile({*backend, options, examples});
+  auto object = program.compile({*backend, options, examples, device});
   if (!object)
     return object.takeError();
   return backend->load(*object, program.getFunction().getName());
 }
 
 static llvm::Expected<Run> compileAndRun(Program &program,
+                                         StringRef backendName,
                                          const CpuOptions &options,
+                                         const Device &device,
                                          ArrayRef<Array> arguments) {
   auto examples = llvm::map_to_vector(
       arguments, [](const Array &array) { return array.getTensor(); });
   Clock::time_point start = Clock::now();
-  llvm::Expected<Executable> executable = compile(program, options, examples);
+  llvm::Expected<Executable> executable =
+      compile(program, backendName, options, device, examples);
   Clock::duration compileTime = Clock::now() - start;
   if (!executable)
     return executable.takeError();
-  auto call = PreparedCall::create(std::move(*executable), arguments);
+  auto call = PreparedCall::create(std::move(*executable), device, arguments);
   if (!call)
     return call.takeError();
   if (llvm::Error error = call->run())
@@ -115,9 +119,9 @@ static void benchmark(Run &run, std::optional<Run> &baseline,
 }
 
 llvm::Error mgb::runFile(const RunOptions &options, raw_ostream &report) {
-  if (options.device != "cpu")
-    return llvm::createStringError("unknown device '" + options.device +
-                                   "': expected cpu");
+  llvm::Expected<Device> device = Device::find(options.device);
+  if (!device)
+    return device.takeError();
   auto source = loadSource(options.path);
   if (!source)
     return source.takeError();
@@ -128,17 +132,21 @@ llvm::Error mgb::runFile(const RunOptions &options, raw_ostream &report) {
   auto arguments = makeArguments(program, options);
   if (!arguments)
     return arguments.takeError();
-  llvm::Expected<Run> run = compileAndRun(program, options.cpu, *arguments);
+  llvm::Expected<Run> run = compileAndRun(program, /*backendName=*/"",
+                                          options.cpu, *device, *arguments);
   if (!run)
     return run.takeError();
 
   std::optional<Run> baseline;
   if (options.check) {
-    CpuOptions unfused{options.cpu.target, /*fuse=*/false, /*vectorize=*/false};
+    CpuOptions unfused{device->isCpu() ? options.cpu.target : "",
+                       /*fuse=*/false, /*vectorize=*/false};
     if (llvm::Error error =
-            compileAndRun(program, unfused, *arguments).moveInto(baseline))
+            compileAndRun(program, "MLIR", unfused, Device(), *arguments)
+                .moveInto(baseline))
       return error;
-    bool isExact = !roundsByOrder(program.getFunction());
+    // A device has a maths library of its own.
+    bool isExact = device->isCpu() && !roundsByOrder(program.getFunction());
     if (llvm::Error error = check(*run, *baseline, isExact, report))
       return error;
   }

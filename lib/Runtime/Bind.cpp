@@ -50,14 +50,25 @@ static MgbCode checkExtents(const MgbParameter &parameter, const int64_t *shape,
   return MGB_OK;
 }
 
+MgbCode rejectLocation(DLDevice required, DLDevice found, size_t index,
+                       const Reporter &reporter) {
+  if (required.device_type == kDLCPU)
+    return reporter.reject(
+        index, "must be in host memory, but is on DLPack device type %d",
+        found.device_type);
+  if (found.device_type == kDLCPU)
+    return reporter.reject(
+        index, "must be on the device, as others are, but is in host memory");
+  return reporter.reject(index,
+                         "must be on device %d of DLPack type %d, but is on "
+                         "device %d of type %d",
+                         required.device_id, required.device_type,
+                         found.device_id, found.device_type);
+}
+
 MgbCode checkType(const MgbParameter &parameter, const int64_t *shape,
                   const DLTensor &tensor, size_t index,
                   const Reporter &reporter) {
-  DLDeviceType device = tensor.device.device_type;
-  if (device != kDLCPU && device != kDLCUDAHost && device != kDLROCMHost)
-    return reporter.reject(
-        index, "must be in host memory, but is on DLPack device type %d",
-        device);
   if (!acceptsType(parameter, tensor.dtype))
     return rejectType(parameter, tensor.dtype, index, reporter);
   if (tensor.ndim != parameter.rank)

@@ -7,7 +7,21 @@
 
 namespace mlir::mgb::runtime {
 
-/// Checks the device, type, rank and extents of the tensor given for parameter
+constexpr DLDevice kHost = {kDLCPU, 0};
+
+/// Where a tensor lies, with one name for each place.
+inline DLDevice getLocation(const DLTensor &tensor) {
+  auto [type, id] = tensor.device;
+  if (type == kDLCPU || type == kDLCUDAHost || type == kDLROCMHost)
+    return kHost;
+  return {type == kDLCUDAManaged ? kDLCUDA : type, id};
+}
+
+/// Reports that the tensor given for parameter `index` lies elsewhere.
+[[gnu::cold]] MgbCode rejectLocation(DLDevice required, DLDevice found,
+                                     size_t index, const Reporter &reporter);
+
+/// Checks the type, rank and extents of the tensor given for parameter
 /// `index`. An entry of `shape` may be `MGB_DYNAMIC`.
 MgbCode checkType(const MgbParameter &parameter, const int64_t *shape,
                   const DLTensor &tensor, size_t index,

@@ -2,11 +2,20 @@
 mgb_add_library(MgbRuntime SHARED NO_MLIR
   Bind.cpp
   Call.cpp
+  DeviceCall.cpp
+  Drivers/Cuda.cpp
+  Drivers/Hip.cpp
+  Drivers/OpenCL.cpp
+  Drivers/OpenCLApi.cpp
+  Drivers/Registry.cpp
+  Drivers/StreamDriver.cpp
   Layout.cpp
+  LoadedModule.cpp
   Overlap.cpp
+  Staging.cpp
   Status.cpp
   ThreadPool.cpp
-  LINK pthreadpool)
+  LINK pthreadpool ${CMAKE_DL_LIBS})
 set_target_properties(MgbRuntime PROPERTIES
   CXX_VISIBILITY_PRESET hidden)
 target_compile_options(MgbRuntime PRIVATE -fno-exceptions)

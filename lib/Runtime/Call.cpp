@@ -4,6 +4,7 @@
 #include "Bind.h"
 #include "Layout.h"
 #include "Overlap.h"
+#include "Staging.h"
 
 #include <algorithm>
 #include <cinttypes>
@@ -33,18 +34,22 @@ public:
   Invocation(const MgbFunction &function, const MgbContext *context,
              const MgbCall &call, MgbStatus *status)
       : function(function), context(context), call(call),
-        reporter(function, status), arena(context) {}
+        reporter(function, status), arena(function.module ? nullptr : context) {
+  }
 
   MgbCode run();
   MgbCode describeResults(MgbCall &described);
 
 private:
   MgbCode checkVersionAndCounts() const;
-  MgbCode inferShapes();
+  MgbCode locate(size_t numTensors);
+  MgbCode inferShapes(size_t numTensors);
   MgbCode bind(size_t index, const int64_t *shape);
   MgbCode place(size_t index);
   MgbCode resolveOverlaps(size_t output);
-  MgbCode findWorkspace(void *&workspace);
+  MgbCode checkWorkspace() const;
+  MgbCode runOnHostTensors();
+  MgbCode runOnDeviceTensors();
   MgbCode switchToCopy(size_t index);
   void copyBack(size_t index);
 
@@ -63,6 +68,8 @@ private:
   const MgbContext *context;
   const MgbCall &call;
   Reporter reporter;
+  /// Where all but the scalars lie.
+  DLDevice location = kHost;
   MgbView *views = nullptr;
   Placement *placements = nullptr;
   MgbShapeReport report = {};
@@ -88,7 +95,33 @@ MgbCode Invocation::checkVersionAndCounts() const {
   return MGB_OK;
 }
 
+/// A device function's tensors all lie where the first does.
+MgbCode Invocation::locate(size_t numTensors) {
+  size_t first = 0;
+  while (first < numTensors && hasFlag(first, MGB_PARAMETER_SCALAR))
+    ++first;
+  if (first < numTensors)
+    location = getLocation(getTensor(first));
+  if (location.device_type == kDLCPU)
+    return MGB_OK;
+  const MgbDriver *driver;
+  MgbStatus cause;
+  if (MgbCode code = mgbFindDriver(function.module->driver, &driver, &cause))
+    return reporter.fail(code, "%s", cause.message);
+  if (location.device_type == driver->deviceType)
+    return MGB_OK;
+  return reporter.reject(first,
+                         "must be in host or %s memory, but is on DLPack "
+                         "device type %d",
+                         driver->name, location.device_type);
+}
+
 MgbCode Invocation::bind(size_t index, const int64_t *shape) {
+  DLDevice required = hasFlag(index, MGB_PARAMETER_SCALAR) ? kHost : location;
+  DLDevice found = getLocation(getTensor(index));
+  if (found.device_type != required.device_type ||
+      found.device_id != required.device_id)
+    return rejectLocation(required, found, index, reporter);
   if (MgbCode code = checkType(function.parameters[index], shape,
                                getTensor(index), index, reporter))
     return code;
@@ -97,8 +130,11 @@ MgbCode Invocation::bind(size_t index, const int64_t *shape) {
 }
 
 /// Binds the arguments, and finds the results' shapes and the workspace size.
-MgbCode Invocation::inferShapes() {
+/// The first `numTensors` tensors have been described by the caller.
+MgbCode Invocation::inferShapes(size_t numTensors) {
   if (MgbCode code = checkVersionAndCounts())
+    return code;
+  if (MgbCode code = function.module ? locate(numTensors) : MGB_OK)
     return code;
   views = arena.allocate<MgbView>(getNumParameters());
   placements = arena.allocate<Placement>(getNumParameters());
@@ -138,19 +174,20 @@ MgbCode Invocation::inferShapes() {
 }
 
 MgbCode Invocation::describeResults(MgbCall &described) {
-  if (MgbCode code = inferShapes())
+  if (MgbCode code = inferShapes(function.numArguments))
     return code;
   for (size_t i = function.numArguments; i < getNumParameters(); ++i) {
     const MgbParameter &parameter = function.parameters[i];
     DLTensor &result = described.results[i - function.numArguments];
     if (parameter.rank > 0 && !result.shape)
       return reporter.reject(i, "has a null shape");
-    result.device = {kDLCPU, 0};
+    result.device = location;
     result.dtype = parameter.dtype;
     result.ndim = parameter.rank;
     std::copy_n(views[i].shape, parameter.rank, result.shape);
   }
-  described.workspaceBytes = report.workspaceBytes;
+  bool isStaged = function.module && location.device_type == kDLCPU;
+  described.workspaceBytes = isStaged ? 0 : report.workspaceBytes;
   return MGB_OK;
 }
 
@@ -198,21 +235,19 @@ MgbCode Invocation::resolveOverlaps(size_t output) {
   return MGB_OK;
 }
 
-MgbCode Invocation::findWorkspace(void *&workspace) {
+MgbCode Invocation::checkWorkspace() const {
   size_t required = report.workspaceBytes;
-  workspace = call.workspace ? call.workspace : arena.allocate<char>(required);
-  if (!workspace)
-    return reporter.fail(MGB_OUT_OF_MEMORY,
-                         "cannot allocate a workspace of %zu bytes", required);
-  if (call.workspace && call.workspaceBytes < required)
+  if (!call.workspace || required == 0)
+    return MGB_OK;
+  if (call.workspaceBytes < required)
     return reporter.fail(MGB_INVALID_ARGUMENT,
                          "the workspace must have %zu bytes, but has %zu",
                          required, call.workspaceBytes);
-  if (required > 0 && uintptr_t(workspace) % MGB_WORKSPACE_ALIGNMENT != 0)
+  if (uintptr_t(call.workspace) % MGB_WORKSPACE_ALIGNMENT != 0)
     return reporter.fail(
         MGB_INVALID_ARGUMENT,
         "the workspace must be aligned to %d bytes, but is at %p",
-        MGB_WORKSPACE_ALIGNMENT, workspace);
+        MGB_WORKSPACE_ALIGNMENT, call.workspace);
   return MGB_OK;
 }
 
@@ -242,10 +277,77 @@ void Invocation::copyBack(size_t index) {
   copyElements(function.parameters[index], views[index], original);
 }
 
-MgbCode Invocation::run() {
-  if (MgbCode code = inferShapes())
-    return code;
+MgbCode Invocation::runOnHostTensors() {
   size_t count = getNumParameters();
+  for (size_t i = 0; i < count; ++i)
+    if (placements[i].needsCopy)
+      if (MgbCode code = switchToCopy(i))
+        return code;
+
+  size_t workspaceBytes = report.workspaceBytes;
+  if (function.module) {
+    // The caller's allocator and workspace have the wrong kind of memory.
+    DeviceCall device(function,
+                      {.stream = context ? context->stream : nullptr,
+                       .device = context ? context->device : 0},
+                      reporter);
+    if (MgbCode code = runStaged(function, views, workspaceBytes, device))
+      return code;
+  } else {
+    if (MgbCode code = checkWorkspace())
+      return code;
+    void *workspace =
+        call.workspace ? call.workspace : arena.allocate<char>(workspaceBytes);
+    if (!workspace)
+      return reporter.fail(MGB_OUT_OF_MEMORY,
+                           "cannot allocate a workspace of %zu bytes",
+                           workspaceBytes);
+    function.run(views, workspace, context);
+  }
+
+  for (size_t i = 0; i < count; ++i)
+    if (placements[i].needsCopy && hasFlag(i, MGB_PARAMETER_WRITTEN))
+      copyBack(i);
+  return MGB_OK;
+}
+
+/// Nothing here waits for the device. A driver copies only ranges of bytes,
+/// which serves for an input that an output would spoil, but not for strides.
+MgbCode Invocation::runOnDeviceTensors() {
+  size_t count = getNumParameters();
+  for (size_t i = 0; i < count; ++i)
+    if (placements[i].needsCopy &&
+        !hasCompiledStrides(function.parameters[i], views[i]))
+      return reporter.reject(i, "is on a device, so must have the strides that "
+                                "the function was compiled for");
+  if (MgbCode code = checkWorkspace())
+    return code;
+
+  MgbContext services = context ? *context : MgbContext();
+  services.device = location.device_id;
+  DeviceCall device(function, services, reporter);
+  for (size_t i = 0; i < count; ++i) {
+    auto [begin, end, needsCopy] = placements[i];
+    if (!needsCopy)
+      continue;
+    intptr_t offset = intptr_t(views[i].data) - begin;
+    const char *original = static_cast<char *>(views[i].data) - offset;
+    if (char *copy = device.reserveLike(original, end - begin)) {
+      device.copy(MGB_COPY_ON_DEVICE, copy, original, end - begin);
+      views[i].data = copy + offset;
+    }
+  }
+  void *workspace =
+      call.workspace ? call.workspace : device.reserve(report.workspaceBytes);
+  if (device.getCode() == MGB_OK)
+    function.run(views, workspace, &device);
+  return device.getCode();
+}
+
+MgbCode Invocation::run() {
+  size_t count = getNumParameters();
+  if (MgbCode code = inferShapes(count))
+    return code;
   for (size_t i = function.numArguments; i < count; ++i)
     if (MgbCode code = bind(i, views[i].shape))
       return code;
@@ -256,20 +358,8 @@ MgbCode Invocation::run() {
     if (hasFlag(i, MGB_PARAMETER_WRITTEN))
       if (MgbCode code = resolveOverlaps(i))
         return code;
-  void *workspace;
-  if (MgbCode code = findWorkspace(workspace))
-    return code;
-  for (size_t i = 0; i < count; ++i)
-    if (placements[i].needsCopy)
-      if (MgbCode code = switchToCopy(i))
-        return code;
-
-  function.run(views, workspace, context);
-
-  for (size_t i = 0; i < count; ++i)
-    if (placements[i].needsCopy && hasFlag(i, MGB_PARAMETER_WRITTEN))
-      copyBack(i);
-  return MGB_OK;
+  return location.device_type == kDLCPU ? runOnHostTensors()
+                                        : runOnDeviceTensors();
 }
 
 MgbCode mgbRun(const MgbContext *context, const MgbCall *call,

@@ -7,6 +7,17 @@
 
 using namespace mlir::mgb::runtime;
 
+MgbCode mlir::mgb::runtime::fail(MgbStatus *status, MgbCode code,
+                                 const char *format, ...) {
+  if (!status)
+    return code;
+  va_list values;
+  va_start(values, format);
+  std::vsnprintf(status->message, MGB_MESSAGE_BYTES, format, values);
+  va_end(values);
+  return code;
+}
+
 MgbCode Reporter::fail(MgbCode code, const char *format, ...) const {
   if (!status)
     return code;

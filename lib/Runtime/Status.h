@@ -7,6 +7,10 @@
 
 namespace mlir::mgb::runtime {
 
+/// Sets the message, unless `status` is null, and returns `code`.
+[[gnu::cold, gnu::format(printf, 3, 4)]] MgbCode
+fail(MgbStatus *status, MgbCode code, const char *format, ...);
+
 /// Writes messages that start by naming the function that was called.
 class Reporter {
 public:

@@ -1,6 +1,6 @@
 """Compiles NumPy code into a few fused kernels. See docs/python.md."""
 
-from ._core import CompileError
+from ._core import CompileError, DeviceError
 from .cache import CacheInfo, cache_info, clear_cache
 from .compiled import CompiledFunction, compile
 from .errors import TraceError
@@ -11,6 +11,7 @@ __all__ = [
     "CacheInfo",
     "CompileError",
     "CompiledFunction",
+    "DeviceError",
     "Explanation",
     "JitFunction",
     "TraceError",

@@ -10,6 +10,7 @@ from .plan import Recipe
 DYNAMIC: int
 
 class CompileError(RuntimeError): ...
+class DeviceError(RuntimeError): ...
 
 class Builder:
     def add(
@@ -47,7 +48,8 @@ class Source:
         text: str,
         function: str | None,
         backend: str | None,
-        device: int,
+        device: str,
+        toolkit: str | None,
         examples: Sequence[Tensor],
         /,
     ) -> None: ...

@@ -1,12 +1,23 @@
 """What a function is compiled for."""
 
+import functools
+import importlib.util
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from . import _core
 
-# DLPack's numbers.
-_DEVICES = {"cpu": 1, "cuda": 2, "opencl": 4, "hip": 10}
+
+@functools.cache
+def _find_toolkit() -> str | None:
+    """The folder of NVIDIA's wheel of libdevice, unless `CUDA_HOME` names another."""
+    nvidia = None if "CUDA_HOME" in os.environ else importlib.util.find_spec("nvidia")
+    for folder in (nvidia and nvidia.submodule_search_locations) or ():
+        for libdevice in Path(folder).glob("*/nvvm/libdevice"):
+            return str(libdevice.parents[1])
+    return None
 
 
 @dataclass(frozen=True)
@@ -16,15 +27,12 @@ class Options:
     fastmath: bool = False
     function: str | None = None  # Which of the source's, if it has several.
 
-    def __post_init__(self) -> None:
-        if self.device is not None and self.device not in _DEVICES:
-            raise ValueError(
-                f"unknown device {self.device!r}: choose from {', '.join(_DEVICES)}"
-            )
-
     def source(self, text: str, examples: Sequence[_core.Tensor] = ()) -> _core.Source:
-        device = _DEVICES[self.device or "cpu"]
-        return _core.Source(text, self.function, self.backend, device, examples)
+        device = self.device or "cpu"
+        toolkit = None if device == "cpu" else _find_toolkit()
+        return _core.Source(
+            text, self.function, self.backend, device, toolkit, examples
+        )
 
     def module(self, function: str) -> str:
         """The text of a built function, with the options that IR carries."""

@@ -15,12 +15,17 @@ struct CompileError : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
+struct DeviceError : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
 /// A function as text, and what to compile it for.
 struct Source {
   std::string text;
   std::optional<std::string> function;
   std::optional<std::string> backend;
-  int32_t device;
+  std::string device;
+  std::optional<std::string> toolkit;
   std::vector<Tensor> examples;
 
   /// Calls one of the JIT's entry points, without the GIL.
@@ -32,7 +37,8 @@ struct Source {
         .examples = tensors.empty() ? nullptr : tensors.data(),
         .numExamples = tensors.size(),
         .backend = backend ? backend->c_str() : nullptr,
-        .device = device};
+        .device = device.c_str(),
+        .toolkit = toolkit ? toolkit->c_str() : nullptr};
     MgbStatus status;
     nb::gil_scoped_release released;
     checkStatus(entry(text.data(), text.size(), &options, args..., &status),
@@ -71,6 +77,9 @@ void checkStatus(MgbCode code, const MgbStatus &status) {
   case MGB_INCOMPATIBLE_ABI:
   case MGB_COMPILE_ERROR:
     throw CompileError(status.message);
+  case MGB_NO_DEVICE:
+  case MGB_DEVICE_ERROR:
+    throw DeviceError(status.message);
   }
 }
 
@@ -128,6 +137,8 @@ static nb::tuple getCacheInfo() {
 
 void bindCompiler(nb::module_ &module) {
   nb::exception<CompileError> error(module, "CompileError", PyExc_RuntimeError);
+  nb::exception<DeviceError> deviceError(module, "DeviceError",
+                                         PyExc_RuntimeError);
 
   nb::class_<Executable>(module, "Executable")
       .def_prop_ro("parameters", getParameters)
@@ -141,7 +152,8 @@ void bindCompiler(nb::module_ &module) {
 
   nb::class_<Source>(module, "Source")
       .def(nb::init<std::string, std::optional<std::string>,
-                    std::optional<std::string>, int32_t, std::vector<Tensor>>())
+                    std::optional<std::string>, std::string,
+                    std::optional<std::string>, std::vector<Tensor>>())
       .def("compile", &Source::compile)
       .def("print", &Source::print)
       .def("explain", &Source::explain);

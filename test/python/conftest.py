@@ -6,6 +6,7 @@ import pytest
 
 from support.build import BUILD_DIR
 from support.capi import Path
+from support.devices import require_opencl
 from support.running import LOWERINGS
 
 sys.path.insert(0, str(BUILD_DIR / "python"))
@@ -33,6 +34,12 @@ def any_path(request):
 def lowering(request):
     """A path and a target."""
     return LOWERINGS[request.param]
+
+
+@pytest.fixture
+def opencl():
+    """The name of the device that runs GPU kernels."""
+    return require_opencl()
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ from support import capi
 from support.caching import check_scale, scale_ir
 from support.capi import Stage
 
-CUDA = 2
 
 TWO_KERNELS = """
 !m = tensor<?x?xf32>
@@ -35,18 +34,10 @@ def test_a_backend_is_chosen_by_argument_then_by_environment(monkeypatch):
         check_scale(2)
 
 
-@pytest.mark.parametrize(
-    ("options", "cause"),
-    [
-        ({"backend": "TVM"}, "no backend is named 'TVM'"),
-        ({"device": CUDA}, "no backend runs on cuda"),
-        ({"device": CUDA, "backend": "MLIR"}, "backend 'MLIR' does not run on cuda"),
-    ],
-)
-def test_a_missing_backend_lists_those_there_are(options, cause):
-    with pytest.raises(capi.CompileError) as error:
-        check_scale(2, **options)
-    assert str(error.value) == f"{cause}: this build has MLIR (cpu)"
+def test_a_missing_backend_lists_those_there_are():
+    listed = r"no backend is named 'TVM': this build has MLIR \(any device\)"
+    with pytest.raises(capi.CompileError, match=listed):
+        check_scale(2, backend="TVM")
 
 
 @pytest.mark.parametrize(

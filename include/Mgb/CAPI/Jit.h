@@ -28,17 +28,21 @@ typedef enum MgbPath {
 typedef struct MgbCompileOptions {
   /// May be null if the source has one public function.
   const char *function;
-  /// A target that this machine can run, such as "x86-64-v3". Null is "native".
+  /// A target that this machine can run, such as "x86-64-v3". Null is the
+  /// device's own.
   const char *target;
   MgbPath path;
   /// Null, or one tensor for each argument. The code is then specialised on
   /// which of their extents are 1, and on their layouts. No data is read.
   const DLTensor *examples;
   size_t numExamples;
-  /// Null is `MGB_JIT_BACKEND`, or else the device's first backend.
+  /// Null is `MGB_JIT_BACKEND`, or else "MLIR".
   const char *backend;
-  /// A `DLDeviceType`. Zero is the CPU.
-  int32_t device;
+  /// A driver's name with an optional index, as in "cuda:1". Null is "cpu".
+  const char *device;
+  /// The folder of the CUDA Toolkit, or of NVIDIA's wheels. Null is
+  /// `CUDA_HOME`, or else /usr/local/cuda.
+  const char *toolkit;
 } MgbCompileOptions;
 
 /// Compiles one function of `source`, which is IR as text or bytecode, unless
@@ -61,7 +65,8 @@ MGB_EXPORT size_t mgbExecutableGetNumKernels(const MgbExecutable *executable);
 MGB_EXPORT MgbCode mgbExecutableInferShapes(const MgbExecutable *executable,
                                             MgbCall *call, MgbStatus *status);
 
-/// Runs the function: see `MgbEntry`.
+/// Runs the function: see `MgbEntry`. With a null context, host tensors go to
+/// the device that the options named.
 MGB_EXPORT MgbCode mgbExecutableRun(const MgbExecutable *executable,
                                     const MgbContext *context,
                                     const MgbCall *call, MgbStatus *status);

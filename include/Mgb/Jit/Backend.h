@@ -3,6 +3,7 @@
 #ifndef MGB_JIT_BACKEND_H
 #define MGB_JIT_BACKEND_H
 
+#include "Mgb/Jit/Device.h"
 #include "Mgb/Jit/Executable.h"
 #include "Mgb/Pipelines/CpuPipeline.h"
 #include "Mgb/Transforms/FusionLimits.h"
@@ -28,7 +29,8 @@ class Backend {
 public:
   struct Properties {
     std::string name;
-    SmallVector<DLDeviceType, 1> devices;
+    /// "cpu", or the names of drivers. None stands for all.
+    SmallVector<std::string, 1> devices;
     FusionLimits limits;
   };
 
@@ -37,14 +39,17 @@ public:
 
   const Properties &getProperties() const { return properties; }
 
-  /// All that the code depends on besides the function, the options and the
-  /// build of mgb. It is part of each cache key, so it must be quick.
+  /// All that the code depends on besides the function, the options, the
+  /// device and the build of mgb. It is part of each cache key, so it must be
+  /// quick.
   virtual std::string getFingerprint() const = 0;
 
   /// Takes `module` from `Stage::Fused` to a later stage, and returns its text
   /// or bytes. Failures are reported as diagnostics.
-  virtual FailureOr<std::string>
-  lower(ModuleOp module, const CpuOptions &options, Stage stage) const = 0;
+  virtual FailureOr<std::string> lower(ModuleOp module,
+                                       const CpuOptions &options,
+                                       const Device &device,
+                                       Stage stage) const = 0;
 
   /// Loads what `lower` gave for `Stage::Object`, maybe in another process.
   virtual llvm::Expected<Executable> load(StringRef object,
@@ -61,8 +66,8 @@ std::unique_ptr<Backend> createMlirBackend();
 llvm::Error registerBackend(std::unique_ptr<Backend> backend);
 
 /// The backend called `name`, in any case. An empty name stands for
-/// `MGB_JIT_BACKEND`, or else for the first that was registered for `device`.
-llvm::Expected<const Backend &> lookupBackend(DLDeviceType device,
+/// `MGB_JIT_BACKEND`, or else for MLIR.
+llvm::Expected<const Backend &> lookupBackend(StringRef device,
                                               StringRef name = "");
 
 } // namespace mlir::mgb

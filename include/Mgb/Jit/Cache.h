@@ -19,7 +19,8 @@ struct Expression;
 /// Shared code, under one source's name and with that source's places.
 class CachedFunction {
 public:
-  CachedFunction(Executable code, std::shared_ptr<const Expression> expression);
+  CachedFunction(Executable code, std::shared_ptr<const Expression> expression,
+                 int32_t device);
 
   const MgbFunction &getFunction() const { return function; }
 
@@ -29,7 +30,9 @@ public:
 
   MgbCode run(const MgbContext *context, const MgbCall &call,
               MgbStatus *status) const {
-    return finish(mgbRun(context, &call, status, &function), status);
+    return finish(
+        mgbRun(context ? context : &defaultContext, &call, status, &function),
+        status);
   }
 
 private:
@@ -43,6 +46,7 @@ private:
   MgbFunction function;
   Executable code;
   std::shared_ptr<const Expression> expression;
+  MgbContext defaultContext;
 };
 
 /// Compiles a function of `source`, unless a cache has its code. The name may

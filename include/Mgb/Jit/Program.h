@@ -26,6 +26,7 @@ struct Request {
   CpuOptions options;
   /// None, or a tensor for each argument to specialise on.
   ArrayRef<DLTensor> examples;
+  Device device;
 };
 
 /// One function of a source file, with its calls inlined. One thread at a time

@@ -65,7 +65,7 @@ MGB_EXPORT void mgbLaunch(const MgbContext *context, int64_t kernel,
                           const MgbLaunch *launch, const uint64_t *arguments);
 
 /// The most blocks of that size that a cooperative launch of the kernel may
-/// have, or 0 if the device has no such launch.
+/// have. A device with no such launch can still run 1.
 MGB_EXPORT int64_t mgbGetCooperativeLimit(const MgbContext *context,
                                           int64_t kernel, int64_t threads,
                                           int64_t sharedBytes);

@@ -125,8 +125,8 @@ def test_overlap_in_a_function_that_is_traced_each_time_is_refused():
 
 
 def test_unknown_devices_and_backends_list_the_known():
-    with pytest.raises(ValueError, match="unknown device 'tpu': choose from cpu"):
-        mgb.jit(np.negative, device="tpu")
+    with pytest.raises(mgb.DeviceError, match="device 'tpu': choose from cpu, cuda"):
+        mgb.jit(np.negative, device="tpu")(numbers(4))
     with pytest.raises(mgb.CompileError, match="MLIR"):
         mgb.jit(np.negative, backend="nonesuch")(numbers(4))
     assert mgb.jit(np.negative, device="cpu", backend="MLIR")(np.ones(1)) == -1

@@ -63,7 +63,8 @@ class _Options(ctypes.Structure):
         ("examples", POINTER(_Tensor)),
         ("num_examples", c_size_t),
         ("backend", c_char_p),
-        ("device", c_int),
+        ("device", c_char_p),
+        ("toolkit", c_char_p),
     )
 
 
@@ -142,11 +143,12 @@ def _request(
     function=None,
     target=None,
     backend=None,
-    device=0,
+    device=None,
 ):
     """The first three arguments of each function that takes a source."""
     options = _Options(function and function.encode(), target and target.encode(), path)
-    options.backend, options.device = backend and backend.encode(), device
+    options.backend = backend and backend.encode()
+    options.device = device and device.encode()
     if examples is not None:
         options.arrays = list(map(np.asarray, examples))
         options.examples, options.num_examples = _tensors(options.arrays)

@@ -21,9 +21,10 @@ struct Wrapper : Backend {
   std::string getFingerprint() const override { return machine; }
 
   FailureOr<std::string> lower(ModuleOp module, const CpuOptions &options,
+                               const Device &device,
                                Stage stage) const override {
     beforeLowering();
-    return inner->lower(module, options, stage);
+    return inner->lower(module, options, device, stage);
   }
 
   llvm::Expected<Executable> load(StringRef object,
@@ -70,19 +71,22 @@ class BackendTest : public testing::Test {
 TEST_F(BackendTest, RegistryFindsBackendsByDeviceAndName) {
   auto add = [](const char *name) {
     return toString(registerBackend(std::make_unique<Wrapper>(
-        Backend::Properties{name, {kDLCPU, kDLOpenCL}})));
+        Backend::Properties{name, {"cpu", "opencl"}})));
   };
-  auto find = [](DLDeviceType device, StringRef name) {
+  auto find = [](StringRef device, StringRef name) {
     llvm::Expected<const Backend &> backend = lookupBackend(device, name);
     return backend ? backend->getProperties().name
                    : toString(backend.takeError());
   };
   EXPECT_EQ(add("OTHER"), "");
   EXPECT_EQ(add("other"), "a backend is named 'other' already: this build has "
-                          "MLIR (cpu), OTHER (cpu, opencl)");
-  EXPECT_EQ(find(kDLCPU, ""), "MLIR");
-  EXPECT_EQ(find(kDLCPU, "Other"), "OTHER");
-  EXPECT_EQ(find(kDLOpenCL, ""), "OTHER");
+                          "MLIR (any device), OTHER (cpu, opencl)");
+  EXPECT_EQ(find("cpu", ""), "MLIR");
+  EXPECT_EQ(find("cpu", "Other"), "OTHER");
+  EXPECT_EQ(find("opencl", ""), "MLIR");
+  EXPECT_EQ(find("cuda", "other"),
+            "backend 'other' does not run on cuda: this build has MLIR (any "
+            "device), OTHER (cpu, opencl)");
 }
 
 TEST_F(BackendTest, FusionKeepsToTheLimits) {

@@ -22,10 +22,15 @@ struct Tensor {
   DLDataType dtype = kI32;
   DLDeviceType device = kDLCPU;
   uint64_t byteOffset = 0;
+  int deviceId = 0;
 
   DLTensor get() {
-    return {data,      {device, 0},  int(shape.size()),
-            dtype,     shape.data(), strides.empty() ? nullptr : strides.data(),
+    return {data,
+            {device, deviceId},
+            int(shape.size()),
+            dtype,
+            shape.data(),
+            strides.empty() ? nullptr : strides.data(),
             byteOffset};
   }
 };

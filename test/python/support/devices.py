@@ -1,0 +1,25 @@
+"""What tests use in place of a GPU."""
+
+import os
+
+import pytest
+
+from .build import BUILD_DIR, SOURCE_DIR
+
+_POCL = SOURCE_DIR / ".venv/opt/pocl/etc/OpenCL/vendors"
+
+# OpenCL's loader reads these once, so they are set before any test runs.
+os.environ["OCL_ICD_VENDORS"] = str(_POCL)
+os.environ["POCL_CACHE_DIR"] = str(BUILD_DIR / "pocl-cache")
+
+
+def require(path, reason):
+    """Skips the test unless `path` exists. CI allows no such skip."""
+    if not path.exists():
+        (pytest.fail if os.getenv("MGB_REQUIRE_DEVICES") else pytest.skip)(reason)
+    return path
+
+
+def require_opencl():
+    require(_POCL, "PoCL is not installed: `make devices` does so, with micromamba")
+    return "opencl"
