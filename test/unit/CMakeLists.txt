@@ -6,6 +6,7 @@ mgb_add_tool(mgb-runtime-tests NO_MLIR NO_INSTALL
   Runtime/ThreadPoolTest.cpp
   LINK MgbRuntime GTest::gtest_main)
 add_test(NAME runtime COMMAND mgb-runtime-tests)
+add_subdirectory(Runtime/StandIn)
 
 mgb_add_tool(mgb-jit-tests NO_INSTALL
   Jit/BackendTest.cpp

@@ -118,6 +118,10 @@ MGB_EXPORT MgbCode mgbFindDriver(const char *name, const MgbDriver **driver,
 MGB_EXPORT MgbCode mgbDescribeDevice(const char *driver, int32_t device,
                                      MgbDeviceInfo *info, MgbStatus *status);
 
+/// Waits for the work on the context's device and stream.
+MGB_EXPORT MgbCode mgbSynchronize(const char *driver, const MgbContext *context,
+                                  MgbStatus *status);
+
 /// Frees what the runtime keeps for a module, which no call may be using.
 MGB_EXPORT void mgbUnloadModule(MgbModule *module);
 

@@ -180,3 +180,22 @@ MgbCode mgbDescribeDevice(const char *name, int32_t device, MgbDeviceInfo *info,
   return driver->describeDevice(driver->self, device, info,
                                 status ? status : &ignored);
 }
+
+MgbCode mgbSynchronize(const char *name, const MgbContext *context,
+                       MgbStatus *status) {
+  MgbStatus ignored;
+  status = status ? status : &ignored;
+  MgbQueue queue = {};
+  if (context)
+    queue = {.device = context->device, .stream = context->stream};
+  const MgbDriver *driver;
+  if (MgbCode code = findDevice(name, queue.device, driver, status))
+    return code;
+  if (MgbCode code =
+          driver->enter ? driver->enter(driver->self, &queue, status) : MGB_OK)
+    return code;
+  MgbCode code = driver->synchronize(driver->self, &queue, status);
+  if (driver->leave)
+    driver->leave(driver->self, &queue);
+  return code;
+}
