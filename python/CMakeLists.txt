@@ -10,6 +10,8 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   native/Arrays.cpp
   native/Builder.cpp
   native/Compiler.cpp
+  native/Device.cpp
+  native/DeviceArrays.cpp
   native/Dispatcher.cpp
   native/Guards.cpp
   native/Module.cpp
@@ -18,7 +20,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   native/Signature.cpp
   native/Tree.cpp)
 mgb_configure_target(_core)
-target_link_libraries(_core PRIVATE MgbCAPI Python::NumPy)
+target_link_libraries(_core PRIVATE MgbCAPI MgbRuntime Python::NumPy)
 install(TARGETS _core LIBRARY DESTINATION mgb COMPONENT Python EXCLUDE_FROM_ALL)
 
 set(package ${PROJECT_BINARY_DIR}/python/mgb)

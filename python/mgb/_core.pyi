@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable, Sequence
-from types import FunctionType
-from typing import Any
+from types import FunctionType, ModuleType
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,23 @@ class Tensor:
         source: int | None,
         bits: int = 0,
     ) -> None: ...
+
+@final
+class DeviceArray:
+    """Another library's array on a GPU."""
+
+    def __init__(
+        self, array: Any, kind: type, capsule: object, is_writeable: bool, /
+    ) -> None: ...
+
+    array: Any
+    kind: type
+    is_writeable: bool
+    dtype: np.dtype[Any]
+    itemsize: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    device: tuple[int, int]
 
 class Executable:
     @property
@@ -89,6 +106,7 @@ def type_name(dtype: np.dtype[Any], /) -> str: ...
 def is_number(value: object, /) -> bool: ...
 def from_dlpack(array: object, /) -> NDArray[Any]: ...
 def to_dlpack(array: NDArray[Any], /) -> Any: ...
+def learn_torch(torch: ModuleType, /) -> None: ...
 def cache_info() -> tuple[int, int, int, int, int, int]: ...
 def clear_cache() -> None: ...
 def pooled_bytes() -> int: ...

@@ -6,11 +6,12 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from . import _core
+from .devices import find_device
 from .dispatch import Args, Dispatcher, Kwargs
 from .explain import Explanation
 from .foreign import Adapter
 from .graph import bits_of
-from .layout import DType, Layout
+from .layout import DType, Layout, is_view, is_writeable
 from .options import Options
 from .plan import Form, Recipe, Tape
 
@@ -45,7 +46,7 @@ class CompiledFunction(Dispatcher):
     def _source_for(self, args: Args) -> _core.Source:
         views = tuple(map(Adapter().view, args))
         tensors = self._bind(views, Tape(len(args))) if args else []
-        return self._options.source(self._text, tensors)
+        return self._options.on(find_device(list(views))).source(self._text, tensors)
 
     def _bind(self, args: Args, tape: Tape) -> list[_core.Tensor]:
         parameters = self._general.parameters
@@ -60,10 +61,10 @@ class CompiledFunction(Dispatcher):
             if is_scalar:
                 tensors.append(_bind_scalar(argument, dtype, register, tape))
                 continue
-            if type(argument) is not np.ndarray:
+            if not is_view(argument):
                 kind = type(argument).__name__
                 raise TypeError(f"argument {register} must be an array, not {kind}")
-            if is_written and not argument.flags.writeable:
+            if is_written and not is_writeable(argument):
                 raise ValueError(f"argument {register} is written, but is read-only")
             tensors.append(_core.Tensor(argument.dtype, *Layout.of(argument), register))
         return tensors
@@ -73,10 +74,11 @@ class CompiledFunction(Dispatcher):
             raise TypeError("a function compiled from text takes no keywords")
         tape = Tape(len(args))
         tensors = self._bind(args, tape)
-        layouts = [Layout.of(x) for x in args if type(x) is np.ndarray]
+        layouts = [Layout.of(x) for x in args if is_view(x)]
+        device = find_device(list(args))
         executable = self._general
-        if any(1 in layout.shape or not layout.is_row_major for layout in layouts):
-            executable = self._options.source(self._text, tensors).compile()
+        if device or any(1 in x.shape or not x.is_row_major for x in layouts):
+            executable = self._options.on(device).source(self._text, tensors).compile()
 
         shapes = executable.result_shapes(tensors)
         results = range(tape.next_register, tape.next_register + len(shapes))
@@ -95,6 +97,7 @@ class CompiledFunction(Dispatcher):
                     register for register, (*_, is_written) in parameters if is_written
                 ],
                 work=sum(map(math.prod, shapes + [layout.shape for layout in layouts])),
+                device=device,
             )
         )
         self._remember(args, kwargs, plan)

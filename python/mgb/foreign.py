@@ -1,22 +1,23 @@
-"""Shows every kind of array as a plain NumPy one, and gives results back in kind.
+"""Shows every kind of array as a plain one, and gives results back in kind.
 
 No library is imported here: an array of its kind proves that it already is.
 """
 
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from . import _core
-from .layout import Array
+from . import _core, devices
+from ._core import DeviceArray
+from .layout import Array, View
 
 
 class Library:
     """Any library of the array API standard."""
 
-    def view(self, array: Any) -> Array:
+    def view(self, array: Any) -> View:
         try:
             return _core.from_dlpack(array)
         except TypeError as error:
@@ -26,7 +27,7 @@ class Library:
             "dense array in host memory, outside its library's own transformations"
         )
 
-    def note_write(self, array: Any, view: Array) -> None:
+    def note_write(self, array: Any, view: Any) -> None:
         """Called once a kernel has changed `view`."""
 
     def wrap(self, result: Array, like: Any) -> Any:
@@ -44,7 +45,7 @@ def _export_error(array: Any) -> Exception | None:
 
 
 class _Torch(Library):
-    def view(self, array: Any) -> Array:
+    def view(self, array: Any) -> View:
         torch = sys.modules["torch"]
         if type(array) not in (torch.Tensor, torch.nn.Parameter):
             raise _refuse_subclass(array, "x.as_subclass(torch.Tensor)")
@@ -59,33 +60,64 @@ class _Torch(Library):
             )
         if array._is_zerotensor():
             raise TypeError("this tensor of zeros has no memory: pass x.clone()")
+        if _is_on_gpu(array):
+            return _view_on_gpu(devices.TorchDevice, array)
         # DLPack has no word for a pending negation.
         return super().view(array.detach().resolve_neg())
 
-    def note_write(self, array: Any, view: Array) -> None:
-        torch = sys.modules["torch"]
-        if array.is_neg():
-            array.copy_(self.wrap(view, array))
-        elif not array.is_inference():
-            torch.autograd.graph.increment_version(array)
+    def note_write(self, array: Any, view: Any) -> None:
+        if not array.is_neg():
+            devices.note_torch_write(array)
+        else:
+            is_on_gpu = type(view) is DeviceArray
+            array.copy_(view.array if is_on_gpu else self.wrap(view, array))
 
     def wrap(self, result: Array, like: Any) -> Any:
         return sys.modules["torch"].from_dlpack(_core.to_dlpack(result))
 
 
+class _CuPy(Library):
+    def view(self, array: Any) -> View:
+        if type(array) is not sys.modules["cupy"].ndarray:
+            raise _refuse_subclass(array, "x.view(type=cupy.ndarray)")
+        return _view_on_gpu(devices.CuPyDevice, array)
+
+
 class _Jax(Library):
-    def view(self, array: Any) -> Array:
-        view = super().view(array)
+    def view(self, array: Any) -> View:
+        if _is_on_gpu(array):
+            return _view_on_gpu(devices.JaxDevice, array)
+        view = cast(Array, super().view(array))
         view.flags.writeable = False
         return view
 
     def wrap(self, result: Array, like: Any) -> Any:
-        if sys.modules["jax"].dtypes.canonicalize_dtype(result.dtype) != result.dtype:
-            raise TypeError(
-                f"a result is {result.dtype}, which JAX would narrow: convert it with "
-                "astype, or set jax_enable_x64"
-            )
+        devices.check_jax_keeps(result.dtype)
         return super().wrap(result, like)
+
+
+def _is_on_gpu(array: Any) -> bool:
+    try:
+        return array.__dlpack_device__()[0] in devices.DRIVERS
+    except Exception:  # Exporting it will fail too, and say why.
+        return False
+
+
+def _view_on_gpu(library: type[devices.Device], array: Any) -> DeviceArray:
+    try:
+        return library.view(array)
+    except (BufferError, RuntimeError) as error:
+        raise TypeError(
+            f"cannot read this {type(array).__name__} through DLPack ({error}): pass a "
+            "dense array, outside its library's own transformations"
+        ) from None
+
+
+_LIBRARIES = (
+    ("torch", "Tensor", _Torch),
+    ("cupy", "ndarray", _CuPy),
+    ("jax", "Array", _Jax),
+)
 
 
 def _refuse_subclass(array: Any, plain: str) -> TypeError:
@@ -98,8 +130,8 @@ def _refuse_subclass(array: Any, plain: str) -> TypeError:
 def _library_of(value: Any) -> Library | None:
     if not hasattr(type(value), "__dlpack__"):
         return None
-    for module, name, library in (("torch", "Tensor", _Torch), ("jax", "Array", _Jax)):
-        if isinstance(value, getattr(sys.modules.get(module), name, ())):
+    for module, name, library in _LIBRARIES:
+        if devices.is_instance(value, module, name):
             return library()
     return Library()
 
@@ -110,7 +142,7 @@ def is_plain(array: Array) -> bool:
 
 
 class _NumPy(Library):
-    def view(self, array: Any) -> Array:
+    def view(self, array: Any) -> View:
         # A memory map's ufuncs give plain arrays too.
         if type(array) not in (np.ndarray, np.memmap):
             raise _refuse_subclass(array, "np.asarray(x)")
@@ -120,7 +152,7 @@ class _NumPy(Library):
         copy.flags.writeable = array.flags.writeable
         return copy
 
-    def note_write(self, array: Any, view: Array) -> None:
+    def note_write(self, array: Any, view: Any) -> None:
         if not np.may_share_memory(array, view):
             array[...] = view
 
@@ -129,11 +161,11 @@ class Adapter:
     """The arrays of one call."""
 
     def __init__(self) -> None:
-        self._views: dict[int, Array] = {}  # By the id of the original.
+        self._views: dict[int, View] = {}  # By the id of the original.
         self._originals: dict[int, tuple[Library, Any]] = {}  # By the id of the view.
 
     def view(self, leaf: Any) -> Any:
-        """A native, aligned `np.ndarray` if `leaf` is an array, and else `leaf`."""
+        """A plain `np.ndarray` or a `DeviceArray` for an array, and else `leaf`."""
         library = _NumPy() if isinstance(leaf, np.ndarray) else _library_of(leaf)
         if library is None:
             return leaf
@@ -164,11 +196,12 @@ class Adapter:
             library.note_write(original, view)
 
     def restore(self, result: Any) -> Any:
-        """Gives a result the kind of the first array that is not NumPy's."""
+        """Gives a result the kind of the first host array that is not NumPy's."""
         if id(result) in self._originals:
             return self._originals[id(result)][1]
         if isinstance(result, np.ndarray | np.generic):
             for library, original in self._originals.values():
-                if not isinstance(library, _NumPy):
+                is_on_gpu = type(self._views[id(original)]) is DeviceArray
+                if not isinstance(library, _NumPy) and not is_on_gpu:
                     return library.wrap(np.asarray(result), original)
         return result

@@ -10,6 +10,7 @@ from typing import Any, cast, overload
 
 from . import _core
 from .capture import State
+from .devices import find_device
 from .dispatch import Args, Dispatcher, Kwargs
 from .emitter import Emitter
 from .errors import TraceError, user_location
@@ -38,7 +39,7 @@ class JitFunction(Dispatcher):
         self._options = options
         self._pure = pure
         self._body = function if _has_out(function) else with_out(function)
-        self._variants = Variants(options)
+        self._variants = Variants()
         self._state: State | None = None
 
     def __repr__(self) -> str:
@@ -57,7 +58,7 @@ class JitFunction(Dispatcher):
         outcome = self._inspect(args, kwargs)
         text = self._text(outcome, with_locations=True)
         return dataclasses.replace(
-            Explanation.of(self._options.source(text)),
+            Explanation.of(self._options.on(outcome.device).source(text)),
             retraces=tuple(outcome.verdict.doubts),
             notes=tuple(outcome.verdict.notes),
         )
@@ -79,12 +80,15 @@ class JitFunction(Dispatcher):
         outcome = self._trace(args, kwargs)
         plan = _core.Plan(
             Recipe(
-                *self._variants.select(outcome.program),
+                *self._variants.select(
+                    outcome.program, self._options.on(outcome.device)
+                ),
                 outcome.tape,
                 outcome.forms,
                 outcome.returned,
                 outcome.written,
                 outcome.program.work,
+                outcome.device,
                 outcome.verdict.guards,
                 outcome.hazards,
                 outcome.verdict.held_bytes,
@@ -99,7 +103,7 @@ class JitFunction(Dispatcher):
         if not plan.has_hazard(leaves):
             return plan.run(leaves)
         # A write to one array would show in another, which only NumPy can follow.
-        if self._find(args, kwargs) is not plan:
+        if find_device(leaves) or self._find(args, kwargs) is not plan:
             raise TraceError.at(
                 user_location(),
                 "a written array shares memory with another that is used later",
@@ -188,6 +192,7 @@ def jit(
 ) -> JitFunction | Callable[[Callable[..., Any]], JitFunction]:
     """Compiles NumPy code, when it is first called. Use it as a decorator, or call it.
 
+    It runs where its arrays lie, unless `device` names a GPU to copy host arrays to.
     `fastmath` allows results that differ from NumPy's by rounding. `pure` promises that
     whatever the function reads besides its arguments never changes.
     """

@@ -2,15 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
+from ._core import DeviceArray
+
 Shape = tuple[int, ...]
 DType = np.dtype[Any]
 Array = NDArray[Any]
+View = Array | DeviceArray  # An array as a kernel takes it.
+
+
+def is_view(value: Any) -> TypeGuard[View]:
+    return type(value) in (np.ndarray, DeviceArray)
+
+
+def is_writeable(view: View) -> bool:
+    return view.is_writeable if isinstance(view, DeviceArray) else view.flags.writeable
 
 
 class Layout(NamedTuple):
@@ -18,7 +29,7 @@ class Layout(NamedTuple):
     strides: Shape
 
     @staticmethod
-    def of(array: Array) -> "Layout":
+    def of(array: View) -> "Layout":
         return Layout(array.shape, tuple(s // array.itemsize for s in array.strides))
 
     @staticmethod

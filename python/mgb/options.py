@@ -4,10 +4,11 @@ import functools
 import importlib.util
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import _core
+from .devices import Device, name_of
 
 
 @functools.cache
@@ -26,6 +27,18 @@ class Options:
     backend: str | None = None
     fastmath: bool = False
     function: str | None = None  # Which of the source's, if it has several.
+
+    def on(self, device: Device | None) -> "Options":
+        """These options, for a call whose arrays lie on `device`."""
+        if device is None:
+            return self
+        name = name_of(device.location)
+        driver, index = name.partition(":")[0], device.location[1]
+        if self.device not in (None, driver, f"{driver}:{index}"):
+            raise TypeError(
+                f"the function is for {self.device}, but its arrays are on {name}"
+            )
+        return replace(self, device=name)
 
     def source(self, text: str, examples: Sequence[_core.Tensor] = ()) -> _core.Source:
         device = self.device or "cpu"

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _core
+from .devices import Device
 
 # Below this many elements, a call is over before another thread could use the GIL.
 _LONG_WORK = 1 << 15
@@ -85,6 +86,7 @@ class Recipe:
     returned: Any  # A tree of registers.
     written: list[int]
     work: int
+    device: Device | None  # None if the arrays are in host memory.
     guards: list[_core.Guards] = field(default_factory=list)
     # Pairs of arrays that the plan assumes to share no memory.
     hazards: list[tuple[int, int]] = field(default_factory=list)

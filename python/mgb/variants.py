@@ -96,18 +96,20 @@ def _choose_symbols(program: Program, earlier: list[Variant]) -> Symbols:
 class Variants:
     """The compiled code of one function."""
 
-    def __init__(self, options: Options) -> None:
-        self._options = options
+    def __init__(self) -> None:
         self._of_structure: Callable[..., list[Variant]]
-        self._of_structure = lru_cache(_MAX_STRUCTURES)(lambda nodes, ranks: [])
+        self._of_structure = lru_cache(_MAX_STRUCTURES)(lambda *structure: [])
 
-    def select(self, program: Program) -> tuple[_core.Executable, list[_core.Tensor]]:
+    def select(
+        self, program: Program, options: Options
+    ) -> tuple[_core.Executable, list[_core.Tensor]]:
         """Code for `program`, and the arguments that make it compute that."""
-        variants = self._of_structure(program.nodes, tuple(map(len, program.numbers)))
+        ranks = tuple(map(len, program.numbers))
+        variants = self._of_structure(options, program.nodes, ranks)
         earlier = list(variants)
         variant = next((x for x in earlier if x.accepts(program)), None)
         if variant is None:
-            variant = Variant(program, _choose_symbols(program, earlier), self._options)
+            variant = Variant(program, _choose_symbols(program, earlier), options)
             if not any(x.numbers == program.numbers for x in variants):
                 variants.append(variant)
         return variant.executable, variant.arguments(program)

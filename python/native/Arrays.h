@@ -28,10 +28,13 @@ struct Tensor {
   std::optional<int> source;
   /// A scalar's value if it has no source, or an example of it.
   int64_t bits;
+  DLDevice device = {kDLCPU, 0};
+  /// Where an array that has no source lies.
+  void *data = nullptr;
 
   DLTensor describe() const {
-    return {.data = const_cast<int64_t *>(&bits),
-            .device = {kDLCPU, 0},
+    return {.data = data ? data : const_cast<int64_t *>(&bits),
+            .device = device,
             .ndim = int(shape.size()),
             .dtype = type,
             .shape = const_cast<int64_t *>(shape.data()),

@@ -13,6 +13,7 @@ NB_MODULE(_core, module) {
   bindArrays(module);
   bindBuilder(module);
   bindCompiler(module);
+  bindDeviceArrays(module);
   bindGuards(module);
   bindPlan(module);
   bindDispatcher(module);

@@ -10,6 +10,7 @@ namespace mlir::mgb::python {
 void bindArrays(nb::module_ &module);
 void bindBuilder(nb::module_ &module);
 void bindCompiler(nb::module_ &module);
+void bindDeviceArrays(nb::module_ &module);
 void bindDispatcher(nb::module_ &module);
 void bindGuards(nb::module_ &module);
 void bindPlan(nb::module_ &module);

@@ -54,11 +54,46 @@ Plan::Plan(nb::handle recipe)
                      getField<bool>(step, "checks_type")});
   }
 
+  if (nb::object given = recipe.attr("device"); !given.is_none()) {
+    device.emplace(given, references);
+    placeArguments();
+  }
+
   Allocations allocations = executable.inferShapes(arguments);
   workspaceBytes = allocations.workspaceBytes;
   nb::object forms = recipe.attr("forms");
   for (Tensor &tensor : allocations.results)
     results.push_back(describeResult(std::move(tensor), forms[results.size()]));
+  if (!device)
+    return;
+  for (Result &result : results) {
+    result.tensor.device = device->getLocation();
+    result.allocator = references.keep(device->makeAllocator(result.tensor));
+  }
+}
+
+/// A captured NumPy array goes to the device now, so that calls copy nothing.
+/// The plan lasts until the array changes.
+void Plan::placeArguments() {
+  const MgbParameter *parameter =
+      mgbExecutableGetFunction(executable.get())->parameters;
+  auto &uploaded = nb::cast<Guards &>(references.keep(nb::type<Guards>()()));
+  guards.push_back(&uploaded);
+  for (Tensor &argument : arguments) {
+    if (parameter++->flags & MGB_PARAMETER_SCALAR)
+      continue;
+    argument.device = device->getLocation();
+    int source = argument.source.value_or(0);
+    if (source >= 0 || !PyArray_Check(read({}, source).ptr()))
+      continue;
+    nb::handle array = read({}, source);
+    uploaded.watchArray(array, /*withElements=*/true);
+    auto [copy, data] = device->upload(array);
+    references.keep(copy);
+    argument.data = data;
+    argument.source.reset();
+    weight += 2 * getBounds(asArray(array)).size();
+  }
 }
 
 /// Null if the step raises. The trace that follows raises it again, from the
@@ -108,8 +143,8 @@ static bool sharesMemory(nb::handle first, nb::handle second) {
 
 bool Plan::hasHazard(const Registers &registers) const {
   return std::ranges::any_of(hazards, [&](std::pair<int, int> pair) {
-    return sharesMemory(read(registers, pair.first),
-                        read(registers, pair.second));
+    return sharesMemory(getAddresses(read(registers, pair.first)),
+                        getAddresses(read(registers, pair.second)));
   });
 }
 
@@ -126,6 +161,19 @@ static nb::object allocate(const Plan::Result &result) {
                    owner);
 }
 
+/// A number is converted, into `scalar`.
+void *Plan::getData(nb::handle value, const Tensor &argument,
+                    int64_t &scalar) const {
+  if (PyArray_CheckExact(value.ptr()))
+    return PyArray_DATA(asArray(value));
+  if (std::optional<DeviceView> view =
+          device ? viewOnDevice(value) : std::nullopt)
+    return view->tensor.data;
+  if (PyArray_Pack(asDescr(argument.dtype), &scalar, value.ptr()) != 0)
+    nb::raise_python_error();
+  return &scalar;
+}
+
 void Plan::launch(Registers &registers) const {
   std::pmr::vector<DLTensor> tensors(registers.get_allocator());
   tensors.reserve(arguments.size() + results.size());
@@ -133,26 +181,25 @@ void Plan::launch(Registers &registers) const {
   for (const Tensor &argument : arguments) {
     int64_t &scalar = scalars[tensors.size()];
     DLTensor &tensor = tensors.emplace_back(argument.describe());
-    if (!argument.source)
-      continue;
-    nb::handle value = read(registers, *argument.source);
-    if (PyArray_CheckExact(value.ptr()))
-      tensor.data = PyArray_DATA(asArray(value));
-    else if (PyArray_Pack(asDescr(argument.dtype), &scalar, value.ptr()) == 0)
-      tensor.data = &scalar;
-    else
-      nb::raise_python_error();
+    if (argument.source)
+      tensor.data =
+          getData(read(registers, *argument.source), argument, scalar);
   }
   for (const Result &result : results) {
-    nb::handle array = registers.emplace_back(allocate(result));
+    nb::handle array =
+        registers.emplace_back(device ? result.allocator() : allocate(result));
     tensors.emplace_back(result.tensor.describe()).data =
-        PyArray_DATA(asArray(array));
+        device ? device->getData(array) : PyArray_DATA(asArray(array));
   }
 
+  MgbCall call = {tensors.data(), arguments.size(),
+                  tensors.data() + arguments.size(), results.size()};
+  if (device)
+    return device->run(executable, call);
+
   Block workspace(workspaceBytes);
-  MgbCall call = {
-      tensors.data(), arguments.size(),    tensors.data() + arguments.size(),
-      results.size(), workspace.getData(), workspaceBytes};
+  call.workspace = workspace.getData();
+  call.workspaceBytes = workspaceBytes;
   MgbStatus status;
   std::optional<nb::gil_scoped_release> released;
   if (releasesGil)
@@ -167,9 +214,15 @@ nb::object Plan::run(Registers &registers) const {
   launch(registers);
   for (const Result &result : results) {
     nb::object &array = registers[position++];
-    if (result.isScalar)
+    if (device && result.isFortran)
+      array = device->reverseAxes(array);
+    else if (!device && result.isScalar)
       array = check(PyArray_Return(asArray(array.release())));
   }
+  // Python notes the writes to the arrays that it has adapted.
+  for (int leaf : written)
+    if (device && !isAdapted(registers[leaf]))
+      device->noteWrite(registers[leaf]);
   return mapLeaves(returned, [&](nb::handle index) {
     return nb::borrow(read(registers, int(PyLong_AsLong(index.ptr()))));
   });

@@ -3,7 +3,7 @@
 #ifndef MGB_PYTHON_PLAN_H
 #define MGB_PYTHON_PLAN_H
 
-#include "Compiler.h"
+#include "Device.h"
 #include "Guards.h"
 
 #include <algorithm>
@@ -35,6 +35,8 @@ public:
     size_t bytes;
     bool isFortran;
     bool isScalar;
+    /// Gives the array, if that is on a device.
+    nb::handle allocator;
   };
 
   /// `recipe` is an `mgb.plan.Recipe`.
@@ -68,6 +70,9 @@ private:
     return index < 0 ? constants.at(-index - 1) : registers.at(index);
   }
   nb::object evaluate(const Step &step, const Registers &registers) const;
+  void placeArguments();
+  void *getData(nb::handle value, const Tensor &argument,
+                int64_t &scalar) const;
   void launch(Registers &registers) const;
 
   std::vector<const Guards *> guards;
@@ -83,6 +88,8 @@ private:
   nb::handle returned;
   size_t weight;
   std::vector<int> written;
+  /// None if the arrays are in host memory.
+  std::optional<Device> device;
   References references;
 };
 

@@ -4,6 +4,7 @@
 
 #include "Tree.h"
 
+#include <bit>
 #include <cstring>
 
 namespace mlir::mgb::python {
@@ -23,19 +24,19 @@ Signature::Signature(nb::handle positional, nb::handle keywords) {
 
 void Signature::add(nb::handle tree) {
   PyObject *node = tree.ptr();
-  addAddress(Py_TYPE(node));
   if (PyArray_CheckExact(node)) {
+    addAddress(&PyArray_Type);
     addArray(asArray(tree));
     registers.push_back(nb::borrow(tree));
     return;
   }
   TreeKind kind = classify(tree);
   if (kind == TreeKind::Leaf) {
-    if (!isNumber(tree))
-      addObject(tree);
+    addLeaf(tree);
     registers.push_back(nb::borrow(tree));
     return;
   }
+  addAddress(Py_TYPE(node));
   Descent descent;
   if (kind == TreeKind::Dict) {
     words.push_back(PyDict_GET_SIZE(node));
@@ -49,6 +50,29 @@ void Signature::add(nb::handle tree) {
   words.push_back(PySequence_Fast_GET_SIZE(node));
   for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(node); ++i)
     add(PySequence_Fast_GET_ITEM(node, i));
+}
+
+void Signature::addLeaf(nb::handle leaf) {
+  if (isNumber(leaf))
+    return addAddress(leaf.type().ptr());
+  if (std::optional<DeviceView> view = viewArgumentOnDevice(leaf))
+    return addArray(*view);
+  addAddress(leaf.type().ptr());
+  addObject(leaf);
+}
+
+/// A tensor has the same key whether or not Python has adapted it.
+void Signature::addArray(const DeviceView &view) {
+  const DLTensor &tensor = view.tensor;
+  addAddress(view.kind.ptr());
+  // Negative, so that it is no object's address.
+  words.push_back(~(int64_t(tensor.ndim) << 1 | view.isWriteable));
+  words.push_back(std::bit_cast<uint32_t>(tensor.dtype));
+  words.push_back(std::bit_cast<int64_t>(tensor.device));
+  for (int axis = 0; axis < tensor.ndim; ++axis) {
+    words.push_back(tensor.shape[axis]);
+    words.push_back(view.getStride(axis));
+  }
 }
 
 void Signature::addArray(PyArrayObject *array) {

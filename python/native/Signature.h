@@ -27,7 +27,9 @@ public:
 
 private:
   void add(nb::handle tree);
+  void addLeaf(nb::handle leaf);
   void addArray(PyArrayObject *array);
+  void addArray(const DeviceView &view);
   void addObject(nb::handle object);
   void addAddress(const void *address) { words.push_back(intptr_t(address)); }
 

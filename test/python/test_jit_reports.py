@@ -7,7 +7,6 @@ from support import capi
 from support.caching import check_scale, scale_ir
 from support.capi import Stage
 
-
 TWO_KERNELS = """
 !m = tensor<?x?xf32>
 func.func @f(%x: !m) -> !m {

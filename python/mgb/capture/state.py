@@ -14,7 +14,7 @@ from numpy.lib.array_utils import byte_bounds
 from .. import _core
 from ..errors import TraceError, user_location
 from ..foreign import is_plain
-from ..layout import Array
+from ..layout import Array, is_view
 from ..plan import leaves_of
 from .bytecode import Site
 from .findings import CapturedArray, Findings, is_traced_array
@@ -88,9 +88,7 @@ class State:
     def roots(function: Any, arguments: Any) -> list[Any]:
         """The function, and the parts of its arguments that get no stand-ins."""
         objects = [
-            x
-            for x in leaves_of(arguments)
-            if type(x) is not np.ndarray and not _core.is_number(x)
+            x for x in leaves_of(arguments) if not is_view(x) and not _core.is_number(x)
         ]
         return [function, *objects, *_core.labels(arguments)]
 

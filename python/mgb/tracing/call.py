@@ -11,9 +11,10 @@ import numpy as np
 
 from .. import _core
 from ..capture import State, Verdict
+from ..devices import Device, find_device
 from ..errors import Location, TraceError, user_location
 from ..graph import Program, Value
-from ..layout import Layout
+from ..layout import Layout, is_view, is_writeable
 from ..plan import Form, Tape, leaves_of
 from .array import ScalarTracer, Tracer
 from .operands import as_array
@@ -49,6 +50,7 @@ class Outcome:
     written: list[int]
     hazards: list[tuple[int, int]]
     verdict: Verdict
+    device: Device | None
 
 
 def with_out(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -119,14 +121,14 @@ class _Call:
 
     def _stand_in(self, register: int, leaf: Any) -> Any:
         trace = self.trace
-        if type(leaf) is np.ndarray:
+        if is_view(leaf):
             layout = Layout.of(leaf)
             value = trace.graph.array_input(leaf.dtype, layout, register)
             return Tracer(
                 trace,
                 Memory(value, register),
                 layout,
-                is_writeable=leaf.flags.writeable,
+                is_writeable=is_writeable(leaf),
             )
         if not _core.is_number(leaf):
             trace.tape.constant(leaf)
@@ -208,6 +210,7 @@ class _Call:
         written = [x.register for x in trace.written if x.register is not None]
         for memory, destination in trace.written.items():
             trace.graph.write(destination, memory.value)
+        device = find_device(self.leaves, trace.tape.constants)
         captured = (
             [trace.tape.constant(x) for x in trace.state.arrays] if written else []
         )
@@ -219,4 +222,5 @@ class _Call:
             written,
             [*trace.hazards, *((x, array) for x in written for array in captured)],
             trace.state.judge(trace.operators),
+            device,
         )

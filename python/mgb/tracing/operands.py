@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from ..devices import snapshot
 from ..foreign import Adapter
 from ..graph import Value
-from ..layout import Array, DType, Layout
+from ..layout import DType, Layout, View
 from .array import OUTSIDE, Tracer, check_open, new_array
 from .scalar import example, scalar_value
 from .trace import Memory, Trace
@@ -39,6 +40,8 @@ def as_array(trace: Trace, operand: Any) -> Tracer:
         array = Adapter().view(operand)
     except TypeError as error:
         raise trace.refuse(str(error), OUTSIDE) from None
+    if type(array) is _core.DeviceArray:
+        return _lift(trace, snapshot(array))
     if type(array) is not np.ndarray:
         raise _refuse_type(trace, type(number).__name__)
     _check_type(trace, array.dtype)
@@ -60,7 +63,7 @@ def _check_type(trace: Trace, dtype: DType) -> None:
         raise _refuse_type(trace, dtype) from None
 
 
-def _lift(trace: Trace, array: Array) -> Tracer:
+def _lift(trace: Trace, array: View) -> Tracer:
     """A real array that the function has made or captured."""
     layout = Layout.of(array)
     value = trace.graph.array_input(array.dtype, layout, trace.tape.constant(array))

@@ -1,5 +1,6 @@
 """What tests use in place of a GPU."""
 
+import ctypes
 import os
 
 import pytest
@@ -23,3 +24,19 @@ def require(path, reason):
 def require_opencl():
     require(_POCL, "PoCL is not installed: `make devices` does so, with micromamba")
     return "opencl"
+
+
+class StandIn:
+    """CUDA's driver, recording what it is asked: see test/unit/Runtime/StandIn."""
+
+    def __init__(self):
+        path = BUILD_DIR / "test/stand-ins/libcuda.so.1"
+        reason = "CUDA's stand-in needs the vendors' headers: see `make devices`"
+        self.library = ctypes.CDLL(require(path, reason))
+        self.library.standInTakeLog.restype = ctypes.c_char_p
+        self.take_log()
+
+    def take_log(self):
+        """Each piece of work but the loading of modules, as a list of words."""
+        lines = self.library.standInTakeLog().decode().splitlines()
+        return [line.split() for line in lines if not line.endswith(" load")]
