@@ -42,7 +42,7 @@ class Options:
 
     def source(self, text: str, examples: Sequence[_core.Tensor] = ()) -> _core.Source:
         device = self.device or "cpu"
-        toolkit = None if device == "cpu" else _find_toolkit()
+        toolkit = _find_toolkit() if device.partition(":")[0] == "cuda" else None
         return _core.Source(
             text, self.function, self.backend, device, toolkit, examples
         )
