@@ -1,9 +1,15 @@
 mgb_add_library(MgbCodegen
   Accumulators.cpp
+  Avx512.cpp
   ElementBody.cpp
   Expr.cpp
   FloatBodies.cpp
+  InlineErf.cpp
+  InlineExp.cpp
+  InlineLog.cpp
   InlineMath.cpp
+  InlinePow.cpp
+  InlineTrig.cpp
   IntegerBodies.cpp
   KernelEmitter.cpp
   Lanes.cpp
@@ -12,5 +18,6 @@ mgb_add_library(MgbCodegen
   LowerMath.cpp
   NarrowFloats.cpp
   NodeEmitter.cpp
+  Pair.cpp
   Storage.cpp
   LINK MgbAnalysis)

@@ -61,7 +61,7 @@ static Expr emitPrimitive(Mode mode, Expr x, Expr y) {
   case Mode::ROUND:        return x.apply<math::RoundOp>();
   case Mode::ROUND_EVEN:   return x.apply<math::RoundEvenOp>();
   case Mode::COPYSIGN:     return copySign(x, y);
-  case Mode::SIGNBIT:      return Expr(x.getBuilder(), x.toBits()) < 0;
+  case Mode::SIGNBIT:      return hasSignBit(x);
 
   case Mode::SQRT:         return sqrt(x);
   case Mode::CBRT:         return x.apply<math::CbrtOp>();

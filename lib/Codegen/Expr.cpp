@@ -5,8 +5,28 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 
 namespace mlir::mgb {
+
+/// Looks through the widening of f16 and bf16.
+static Value getUnextended(Value value) {
+  auto extension = value.getDefiningOp<arith::ExtFOp>();
+  return extension ? extension.getIn() : value;
+}
+
+std::optional<double> Expr::getConstant() const {
+  APFloat number(0.0);
+  if (!matchPattern(getUnextended(value), m_ConstantFloat(&number)))
+    return std::nullopt;
+  return number.convertToDouble();
+}
+
+bool Expr::isUniform() const {
+  return getConstant() ||
+         getUnextended(value).getDefiningOp<vector::BroadcastOp>();
+}
 
 Expr Expr::constant(double number) const {
   if (!isFloat())
@@ -130,6 +150,9 @@ Expr min(Operand x, Operand y) {
   return arithmetic<arith::MinimumFOp, arith::MinSIOp, arith::MinUIOp>(x, y);
 }
 
+Expr atMost(Expr x, double limit) { return select(x > limit, limit, x); }
+Expr atLeast(Expr x, double limit) { return select(x < limit, limit, x); }
+
 Expr abs(Expr x) {
   if (x.isFloat())
     return x.apply<math::AbsFOp>();
@@ -141,6 +164,13 @@ Expr sqrt(Expr x) { return x.apply<math::SqrtOp>(); }
 Expr copySign(Operand magnitude, Expr sign) {
   return magnitude.beside(sign).apply<math::CopySignOp>(sign);
 }
+
+Expr withSignFlippedBy(Expr x, Expr sign) {
+  Expr signBit = sign.toBits() & x.constant(-0.0).toBits();
+  return (x.toBits() ^ signBit).fromBits(x.getElementType());
+}
+
+Expr hasSignBit(Expr x) { return Expr(x.getBuilder(), x.toBits()) < 0; }
 
 Expr isNan(Expr x) { return x != x; }
 

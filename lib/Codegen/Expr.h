@@ -33,8 +33,20 @@ public:
   const llvm::fltSemantics &getFloatSemantics() const {
     return cast<FloatType>(getElementType()).getFloatSemantics();
   }
+  int getFractionBits() const {
+    return cast<FloatType>(getElementType()).getFPMantissaWidth() - 1;
+  }
+  int getExponentBias() const {
+    return APFloat::semanticsMaxExponent(getFloatSemantics());
+  }
+  bool isF64() const { return getElementType().isF64(); }
   bool isFloat() const { return isa<FloatType>(getElementType()); }
   bool isUnsigned() const { return unsignedInteger; }
+
+  /// A float's value, if it is the same constant in every lane.
+  std::optional<double> getConstant() const;
+  /// Whether this is a constant or a broadcast scalar.
+  bool isUniform() const;
 
   /// Another value, with this one's builder and signedness.
   Expr wrap(Value other) const { return {*builder, other, unsignedInteger}; }
@@ -109,9 +121,16 @@ Expr select(Expr condition, Operand ifTrue, Operand ifFalse);
 Expr max(Operand x, Operand y);
 Expr min(Operand x, Operand y);
 
+/// Unlike `min` and `max`, these are one x86 instruction. NaN passes through.
+Expr atMost(Expr x, double limit);
+Expr atLeast(Expr x, double limit);
+
 Expr abs(Expr x);
 Expr sqrt(Expr x);
 Expr copySign(Operand magnitude, Expr sign);
+/// `x`, negated if `sign` has its sign bit set.
+Expr withSignFlippedBy(Expr x, Expr sign);
+Expr hasSignBit(Expr x);
 Expr isNan(Expr x);
 
 /// Whether a multiply-add rounds once, as `math.fma`, or twice.

@@ -57,7 +57,7 @@ Expr emitHypot(Expr x, Expr y) {
   Expr a = abs(x);
   Expr b = abs(y);
   Expr eitherInfinite = (a == kInfinity) | (b == kInfinity);
-  if (x.getElementType().isF64())
+  if (x.isF64())
     return select(eitherInfinite, kInfinity, hypotF64(max(a, b), min(a, b)));
 
   // The squares of f32 values are exact in f64.
@@ -71,7 +71,7 @@ Expr emitHypot(Expr x, Expr y) {
 
 /// erfinv(x), given also 1 - x^2, which keeps the digits that x loses near 1.
 static Expr erfinvWithComplement(Expr x, Expr oneMinusSquare) {
-  bool isF64 = x.getElementType().isF64();
+  bool isF64 = x.isF64();
   auto evaluate = [&](Expr at, ArrayRef<double> f32, ArrayRef<double> f64) {
     return polynomial(at, isF64 ? f64 : f32, Fma::No);
   };

@@ -4,29 +4,36 @@
 #define MGB_LIB_CODEGEN_INLINEMATH_H
 
 #include "Expr.h"
+#include "Pair.h"
 
 #include "Mgb/Dialect/Target.h"
 
 namespace mlir::mgb {
 
-/// Emits the hot maths functions for one target. Each gives a scalar and every
-/// lane of a vector the same bits.
+/// What inline code makes of a function.
+struct InlineResult {
+  InlineResult(Expr value, std::optional<Expr> needsLibrary = {})
+      : value(value), needsLibrary(needsLibrary) {}
+
+  Expr value;
+  /// The lanes whose arguments are beyond the inline code, if any can be.
+  std::optional<Expr> needsLibrary;
+};
+
+/// Emits the hot maths functions in f32 and f64 for one target. Each gives a
+/// scalar and every lane of a vector the same bits.
 class InlineMath {
 public:
   explicit InlineMath(TargetAttr target);
 
-  // f32 and f64.
-  Expr exp(Expr x) const;
+  /// Emits `op` on `operands`, unless that is left to a library.
+  std::optional<InlineResult> emit(Operation *op,
+                                   ArrayRef<Expr> operands) const;
+
   Expr log(Expr x) const;
-  Expr fmod(Expr x, Expr y) const;
   /// exp(x) / 2 and log(2 x), with no overflow on the way.
   Expr halfExp(Expr x) const;
   Expr logOfTwice(Expr x) const;
-
-  // f32 only.
-  Expr tanh(Expr x) const;
-  Expr erf(Expr x) const;
-  Expr erfc(Expr x) const;
 
 private:
   /// An integer, both as a float and in the low bits of `encoded`, where it is
@@ -36,19 +43,59 @@ private:
     Expr encoded;
   };
 
-  /// The number `fraction` * 2^`exponent`.
+  /// The number `fraction` 2^`exponent`.
   struct Scaled {
     Expr fraction;
     Exponent exponent;
   };
 
+  /// The number (1 + `f`) 2^`k`, with 1 + `f` in [sqrt(1/2), sqrt(2)). Where
+  /// the logarithm is not finite, it is `f` + `k`.
+  struct Octaves {
+    Expr f;
+    Expr k;
+  };
+
+  std::optional<InlineResult> emitWithFma(Operation *op, Expr x, Expr y) const;
+  Expr fmod(Expr x, Expr y) const;
+
+  // InlineExp.cpp
   Exponent nearestExponent(Expr x, double factor) const;
   Expr evaluate(Scaled number) const;
+  Expr expOfReduced(Expr rHigh, Expr n) const;
+  Pair expm1OfReduced(Expr x, Expr n, std::optional<Expr> xLow = {}) const;
   Scaled scaledExp(Expr x) const;
   Scaled scaledGaussian(Expr x) const;
-  Expr logOfScaled(Expr x, int exponent) const;
-  Expr logF32(Expr f, Expr k) const;
-  Expr logF64(Expr f, Expr k) const;
+  Pair halfExpm1(Expr x) const;
+  Expr exp(Expr x) const;
+  Expr exp(Pair x) const;
+  Expr exp2(Expr x) const;
+  Expr expm1(Expr x) const;
+  Expr tanh(Expr x) const;
+  Expr tanhF32(Expr a) const;
+  Expr tanhF64(Expr a) const;
+  InlineResult sinh(Expr x) const;
+  InlineResult cosh(Expr x) const;
+
+  // InlineLog.cpp
+  Octaves splitOctaves(Expr x) const;
+  Octaves splitOctavesByBits(Expr x) const;
+  Expr logOf(Octaves x) const;
+  Pair log1pOfReduced(Expr f) const;
+  Expr logInBase(Expr x, ArrayRef<double> ofE, ArrayRef<double> ofTwo) const;
+  Pair halfLog(Octaves x) const;
+  Expr log2(Expr x) const;
+  Expr log10(Expr x) const;
+  Expr log1p(Expr x) const;
+
+  // InlinePow.cpp
+  InlineResult pow(Expr x, Expr y) const;
+  std::optional<InlineResult> powWithConstant(Expr x, Expr y) const;
+
+  // InlineErf.cpp
+  Expr erf(Expr x) const;
+  Expr erfc(Expr x) const;
+  Expr erfcOfPositive(Expr a) const;
 
   Expr mulAdd(Expr x, Operand y, Operand z) const {
     return mgb::mulAdd(x, y, z, fma);
@@ -58,8 +105,14 @@ private:
   }
 
   Fma fma;
-  bool hasScalef;
+  bool hasAvx512;
 };
+
+/// The numbers for `like`'s type.
+inline ArrayRef<double> forType(Expr like, ArrayRef<double> f32,
+                                ArrayRef<double> f64) {
+  return like.isF64() ? f64 : f32;
+}
 
 } // namespace mlir::mgb
 

@@ -4,8 +4,6 @@
 
 #include "Lanes.h"
 
-#include "Mgb/Codegen/LibraryTable.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 namespace mlir::mgb {
@@ -78,7 +76,7 @@ Expr LibraryMath::mendHugeArguments(Operation *op, ArrayRef<Expr> operands,
   auto beyond = [&](Expr size, double limit, function_ref<Expr()> asymptote) {
     return selectRarely(size > limit, asymptote, result);
   };
-  double expLimit = x.getElementType().isF64() ? 709 : 88.5;
+  double expLimit = x.isF64() ? 709 : 88.5;
 
   if (isa<math::CoshOp>(op))
     return beyond(abs(x), expLimit, [&] { return inlineMath.halfExp(abs(x)); });
@@ -97,31 +95,59 @@ Expr LibraryMath::mendHugeArguments(Operation *op, ArrayRef<Expr> operands,
   return result;
 }
 
-Expr LibraryMath::call(StringRef symbol, ImplicitLocOpBuilder &b,
-                       ValueRange operands) {
-  Type type = operands.front().getType();
-  if (!symbols.lookup(symbol))
-    symbols.insert(
-        createPureFunction(b.getLoc(), symbol,
-                           LLVM::LLVMFunctionType::get(
-                               type, llvm::to_vector(operands.getTypes()))));
-  return {b, LLVM::CallOp::create(b, type, symbol, operands).getResult()};
-}
-
-FailureOr<Expr> LibraryMath::emit(Operation *op, ArrayRef<Expr> operands) {
-  Expr x = operands.front();
+FailureOr<LibraryFunction> LibraryMath::find(Operation *op, Expr x) const {
   std::string name = getCName(op, x.getElementType());
   ArrayRef<LibraryFunction> variants =
       LibraryTable::getBuiltin().lookup(name, backend);
   if (variants.empty())
     return op->emitOpError() << "needs the library function '" << name
                              << "', which backend '" << backend << "' lacks";
+  return chooseVariant(variants, x);
+}
 
-  const LibraryFunction &variant = chooseVariant(variants, x);
-  Expr result = mapInPieces(operands, variant.lanes, [&](ValueRange piece) {
-    return call(variant.symbol, x.getBuilder(), piece);
-  });
+LLVM::LLVMFuncOp LibraryMath::declare(const LibraryFunction &variant,
+                                      ArrayRef<Expr> operands) {
+  if (auto known = symbols.lookup<LLVM::LLVMFuncOp>(variant.symbol))
+    return known;
+  Expr x = operands.front();
+  Type type = VectorType::get(variant.lanes, x.getElementType());
+  LLVM::LLVMFuncOp function = createPureFunction(
+      x.getBuilder().getLoc(), variant.symbol,
+      LLVM::LLVMFunctionType::get(type, SmallVector(operands.size(), type)));
+  symbols.insert(function);
+  return function;
+}
+
+Expr LibraryMath::call(LLVM::LLVMFuncOp function, Operation *op,
+                       ArrayRef<Expr> operands) const {
+  Expr x = operands.front();
+  auto type = cast<VectorType>(function.getFunctionType().getReturnType());
+  Expr result =
+      mapInPieces(operands, type.getNumElements(), [&](ValueRange piece) {
+        return x.wrap(
+            LLVM::CallOp::create(x.getBuilder(), function, piece).getResult());
+      });
   return mendHugeArguments(op, operands, mendTinyResults(op, operands, result));
+}
+
+FailureOr<Expr> LibraryMath::emit(Operation *op, ArrayRef<Expr> operands) {
+  FailureOr<LibraryFunction> variant = find(op, operands.front());
+  if (failed(variant))
+    return failure();
+  return call(declare(*variant, operands), op, operands);
+}
+
+FailureOr<Expr> LibraryMath::emitWhere(Expr isRare, Operation *op,
+                                       ArrayRef<Expr> operands, Expr usual) {
+  FailureOr<LibraryFunction> variant = find(op, operands.front());
+  if (failed(variant))
+    return failure();
+  // A call clobbers every vector register. If it is known to be cold, what has
+  // to be saved and restored stays out of the usual path.
+  LLVM::LLVMFuncOp function = declare(*variant, operands);
+  function.setPassthroughAttr(usual.getBuilder().getStrArrayAttr({"cold"}));
+  return selectRarely(
+      isRare, [&] { return call(function, op, operands); }, usual);
 }
 
 } // namespace mlir::mgb

@@ -5,6 +5,8 @@
 
 #include "InlineMath.h"
 
+#include "Mgb/Codegen/LibraryTable.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/SymbolTable.h"
 
@@ -19,8 +21,17 @@ public:
   /// Emits the `math` op `op` on `operands`, or reports why it cannot.
   FailureOr<Expr> emit(Operation *op, ArrayRef<Expr> operands);
 
+  /// The same in the lanes that are `isRare`, behind a branch. The others get
+  /// `usual`.
+  FailureOr<Expr> emitWhere(Expr isRare, Operation *op, ArrayRef<Expr> operands,
+                            Expr usual);
+
 private:
-  Expr call(StringRef symbol, ImplicitLocOpBuilder &b, ValueRange operands);
+  FailureOr<LibraryFunction> find(Operation *op, Expr x) const;
+  LLVM::LLVMFuncOp declare(const LibraryFunction &variant,
+                           ArrayRef<Expr> operands);
+  Expr call(LLVM::LLVMFuncOp function, Operation *op,
+            ArrayRef<Expr> operands) const;
   Expr mendHugeArguments(Operation *op, ArrayRef<Expr> operands,
                          Expr result) const;
 

@@ -55,24 +55,13 @@ static bool isSupportedType(Type type) {
 static FailureOr<Expr> emitFunction(Operation *op, ArrayRef<Expr> operands,
                                     const InlineMath &inlineMath,
                                     LibraryMath &libraryMath) {
-  Expr x = operands.front();
-  if (isa<math::ExpOp>(op))
-    return inlineMath.exp(x);
-  if (isa<math::LogOp>(op))
-    return inlineMath.log(x);
-  if (isa<arith::RemFOp>(op))
-    return inlineMath.fmod(x, operands[1]);
-  if (isa<math::RsqrtOp>(op))
-    return 1 / sqrt(x);
-  if (x.getElementType().isF32()) {
-    if (isa<math::TanhOp>(op))
-      return inlineMath.tanh(x);
-    if (isa<math::ErfOp>(op))
-      return inlineMath.erf(x);
-    if (isa<math::ErfcOp>(op))
-      return inlineMath.erfc(x);
-  }
-  return libraryMath.emit(op, operands);
+  std::optional<InlineResult> result = inlineMath.emit(op, operands);
+  if (!result)
+    return libraryMath.emit(op, operands);
+  if (!result->needsLibrary)
+    return result->value;
+  return libraryMath.emitWhere(*result->needsLibrary, op, operands,
+                               result->value);
 }
 
 static Expr emitConversion(Operation *op, Expr x,

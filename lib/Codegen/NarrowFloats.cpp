@@ -96,7 +96,7 @@ Expr NarrowFloats::extend(Expr x) const {
 }
 
 Expr NarrowFloats::truncate(Expr x, Type type) const {
-  Expr single = x.getElementType().isF64() ? roundToOdd(x) : x;
+  Expr single = x.isF64() ? roundToOdd(x) : x;
   if (type.isBF16())
     return truncateToBF16(single);
   return convertsF16 ? single.convert<arith::TruncFOp>(type)

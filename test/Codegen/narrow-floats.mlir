@@ -52,9 +52,9 @@ func.func @integer_goes_through_f32(%x: i32) -> bf16 {
 }
 
 // CHECK-LABEL: func @function_is_computed_in_f32
-// CHECK: llvm.call @Sleef_{{.}}inz_sinf4
+// CHECK: llvm.call @Sleef_{{.}}inz_cbrtf4
 // CHECK: arith.bitcast {{.*}} to bf16
 func.func @function_is_computed_in_f32(%x: bf16) -> bf16 {
-  %r = math.sin %x : bf16
+  %r = math.cbrt %x : bf16
   return %r : bf16
 }

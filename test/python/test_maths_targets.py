@@ -1,6 +1,7 @@
 """Maths code differs by target: FMA or not, and which of SLEEF's builds it calls."""
 
 import functools
+import pathlib
 import platform
 
 import numpy as np
@@ -8,17 +9,21 @@ import pytest
 
 from support import checks, exact, maths, samples
 from support.capi import Path
-from support.dtypes import FLOATS, f32, f64
+from support.dtypes import FLOATS, bits_of, f32, f64
 from support.extents import Symbol
 from support.graph import Graph, elemwise
-from support.modes import MODES
 from support.running import compile_graph
 
 TARGETS = ["native"]
 if platform.machine() == "x86_64":
     TARGETS += ["x86-64-v3", "x86-64"]
 
-COUNTS = {f32: 20_000, f64: 300}  # The reference for f64 is slow.
+COUNTS = {f32: 10_000, f64: 200}  # The reference for f64 is slow.
+
+NUMPY_DATA = pathlib.Path(np.__file__).parent / "_core" / "tests" / "data"
+NUMPY_FUNCTIONS = sorted(
+    path.stem.split("-")[-1] for path in NUMPY_DATA.glob("umath-validation-set-*.csv")
+)
 
 
 def run_on(target, function, *operands):
@@ -33,28 +38,29 @@ def run_on(target, function, *operands):
     return vector
 
 
-def extreme_powers(rng, dtype, count):
-    """Bases and exponents whose power is near either end of the range."""
-    info = np.finfo(dtype)
-    margin = np.abs(samples.scattered(rng, f64, count, -30, 5))
-    logarithm = rng.choice([-1, 1], count) * (np.log(float(info.max)) - margin)
-    base = rng.uniform(0.7, 0.8, count).astype(dtype)
-    return [base, (logarithm / np.log(base.astype(f64))).astype(dtype)]
+@functools.cache
+def case_for(name, dtype):
+    rng = np.random.default_rng(0)
+    operands = maths.hard_arguments(rng, name, dtype, COUNTS[dtype])
+    return operands, maths.reference(name, *operands)
 
 
 @functools.cache
-def case_for(name, dtype):
-    """Shuffled, so that ordinary lanes share vectors with those that are mended."""
-    rng, count, arity = np.random.default_rng(0), COUNTS[dtype], MODES[name].arity
-    parts = [samples.whole_range(rng, dtype, arity, count)]
-    if name == "pow":
-        parts.append(extreme_powers(rng, dtype, 10 * count))
-    if arity == 1:
-        exp_overflows = np.log(float(np.finfo(dtype).max))
-        parts.append([(exp_overflows + rng.uniform(-1, 1, count)).astype(dtype)])
-        parts.append([samples.scattered(rng, dtype, count, -56, -24)])
-    operands = list(rng.permutation(np.concatenate(parts, axis=1), axis=1).copy())
-    return operands, maths.reference(name, *operands)
+def constant_power_case(exponent, dtype):
+    (x,) = samples.whole_range(np.random.default_rng(0), dtype, 1, COUNTS[dtype] // 2)
+    y = np.full_like(x, exponent)
+    return x, y, maths.reference("pow", x, y)
+
+
+@functools.cache
+def numpy_cases(name, dtype):
+    """The inputs, outputs and bounds with which NumPy tests its own function."""
+    path = NUMPY_DATA / f"umath-validation-set-{name}.csv"
+    lines = (line.strip().split(",") for line in path.read_text().splitlines())
+    rows = [row[1:] for row in lines if row[0] == f"np.{dtype}"]
+    numbers = np.array([[int(cell, 16) for cell in row] for row in rows], np.uint64)
+    x, expected, limit = numbers.T.astype(f"u{dtype.itemsize}", order="C")
+    return x.view(dtype), expected.view(dtype), limit
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -65,6 +71,53 @@ def test_function_keeps_its_bound(name, dtype, target):
     actual = run_on(target, functools.partial(elemwise, name), *operands)
     limit = maths.allowed_ulps(name, dtype)
     checks.assert_ulps(actual, expected, limit, name, operands)
+
+
+def test_numpy_has_its_data():
+    assert len(NUMPY_FUNCTIONS) >= 20
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("dtype", [f32, f64])
+@pytest.mark.parametrize("name", NUMPY_FUNCTIONS)
+def test_function_passes_numpys_validation_set(name, dtype, target):
+    x, expected, limit = numpy_cases(name, dtype)
+    actual = run_on(target, functools.partial(elemwise, name.replace("arc", "a")), x)
+    same = checks.identical(actual, expected)
+    steps = np.abs(bits_of(actual).astype(object) - bits_of(expected).astype(object))
+    columns = {"x": x, "actual": actual, "expected": expected}
+    checks.assert_all(same | (steps <= limit), name, **columns)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("dtype", [f32, f64])
+@pytest.mark.parametrize(
+    "exponent", [0, 1, 2, 3, 4, 7, 16, -1, -2, -3, 0.5, -0.5, 1.5, -1.5, 2.5, 2.2]
+)
+def test_constant_exponent(exponent, dtype, target):
+    x, y, expected = constant_power_case(exponent, dtype)
+    actual = run_on(target, lambda base: elemwise("pow", base, exponent), x)
+    checks.assert_ulps(actual, expected, maths.allowed_ulps("pow", dtype), "", [x, y])
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("dtype", [f32, f64])
+@pytest.mark.parametrize("base", [0, 1, 2, 10, 0.9, -2])
+def test_constant_base(base, dtype, target):
+    (y,), _ = case_for("exp2", dtype)
+    x, y = np.full(COUNTS[dtype], base, dtype), y[: COUNTS[dtype]]
+    actual = run_on(target, lambda exponent: elemwise("pow", base, exponent), y)
+    expected, limit = maths.reference("pow", x, y), maths.allowed_ulps("pow", dtype)
+    checks.assert_ulps(actual, expected, limit, "", [x, y])
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("dtype", [f32, f64])
+def test_logarithms_of_powers_are_exact(dtype, target):
+    for name, base, count in (("log2", 2, 127), ("log10", 10, 11)):
+        powers = np.array([base**n for n in range(count)], dtype)
+        actual = run_on(target, functools.partial(elemwise, name), powers)
+        checks.assert_identical(actual, np.arange(count, dtype=dtype), name, [powers])
 
 
 @pytest.mark.parametrize("target", TARGETS)

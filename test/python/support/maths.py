@@ -9,7 +9,9 @@ import mpmath
 import numpy as np
 import scipy.special
 
+from . import samples
 from .dtypes import HALVES, f32, f64, widen
+from .modes import MODES
 
 _mp = mpmath.mp.clone()
 _mp.prec = 100
@@ -82,6 +84,40 @@ def allowed_ulps(mode, dtype):
         lost_bits = np.finfo(f32).nmant - ml_dtypes.finfo(dtype).nmant
         return 0.5 + function.f32_ulps / 2**lost_bits
     return function.f32_ulps if dtype == f32 else function.f64_ulps
+
+
+def _powers(rng, dtype, count):
+    """Bases and exponents with powers across the range, and near its ends."""
+    largest = np.log(float(np.finfo(dtype).max))
+    margin = np.abs(samples.scattered(rng, f64, count, -30, 5))
+    sizes = np.append(largest - margin, rng.uniform(0, largest + 40, 2 * count))
+    logarithm = rng.choice([-1, 1], sizes.size) * sizes
+    base = rng.uniform(0.7, rng.choice([0.72, 1.5, 100], sizes.size)).astype(dtype)
+    exponent = (logarithm / np.log(base.astype(f64))).astype(dtype)
+    return [np.append(base, -base), np.append(exponent, np.rint(exponent))]
+
+
+def hard_arguments(rng, mode, dtype, count):
+    """Operands over the whole range, and where algorithms change course or cancel.
+
+    They are shuffled, so that ordinary lanes share vectors with rare ones.
+    """
+    arity = MODES[mode].arity
+    parts = [samples.whole_range(rng, dtype, arity, count)]
+    parts += [rng.uniform(-size, size, (arity, 2 * count)) for size in (1, 4)]
+    if mode == "pow":
+        parts.append(_powers(rng, dtype, count))
+    if arity == 1:
+        exp_overflows = np.log(float(np.finfo(dtype).max))
+        parts.append([exp_overflows + rng.uniform(-4, 1, count)])
+        parts.append([samples.scattered(rng, dtype, count, -64, -24)])
+        parts.append([rng.uniform(-45, 45, count)])
+    if mode in ("sin", "cos", "tan"):
+        turns = np.rint(samples.scattered(rng, f64, 2 * count, 0, 21))
+        parts.append([turns * np.arccos(np.longdouble(0))])
+        parts.append([samples.scattered(rng, dtype, count, 10, 21)])
+    operands = np.concatenate(parts, axis=1, dtype=dtype)
+    return list(rng.permutation(operands, axis=1).copy())
 
 
 def estimate(mode, *operands):
