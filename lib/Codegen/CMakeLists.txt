@@ -20,4 +20,5 @@ mgb_add_library(MgbCodegen
   NodeEmitter.cpp
   Pair.cpp
   Storage.cpp
+  Substitutes.cpp
   LINK MgbAnalysis)

@@ -114,9 +114,7 @@ static Expr castInteger(Expr x, Type to) {
   unsigned width = to.getIntOrFloatBitWidth();
   if (isa<FloatType>(to)) {
     Type wide = width < 32 ? x.getBuilder().getF32Type() : to;
-    return convertFloat(x.isUnsigned() ? x.convert<arith::UIToFPOp>(wide)
-                                       : x.convert<arith::SIToFPOp>(wide),
-                        to);
+    return convertFloat(x.toFloat(wide), to);
   }
   Type signless = x.getBuilder().getIntegerType(width);
   if (width == x.getBitWidth())

@@ -42,9 +42,14 @@ Expr Expr::constant(const APInt &number) const {
                                           getType(), number));
 }
 
+Expr Expr::toFloat(Type floatType) const {
+  return isUnsigned() ? convert<arith::UIToFPOp>(floatType)
+                      : convert<arith::SIToFPOp>(floatType);
+}
+
 Expr Expr::toBits() const {
   Type bitsType = builder->getIntegerType(getBitWidth());
-  return {*builder, convert<arith::BitcastOp>(bitsType), /*isUnsigned=*/true};
+  return convert<arith::BitcastOp>(bitsType).asUnsigned();
 }
 
 Expr Expr::fromBits(Type floatType) const {

@@ -51,6 +51,8 @@ public:
   /// Another value, with this one's builder and signedness.
   Expr wrap(Value other) const { return {*builder, other, unsignedInteger}; }
 
+  Expr asUnsigned() const { return {*builder, value, /*isUnsigned=*/true}; }
+
   /// A constant of this value's type.
   Expr constant(double number) const;
   Expr constant(const APInt &number) const;
@@ -66,6 +68,9 @@ public:
   Expr convert(Type elementType) const {
     return wrap(Op::create(*builder, withElementType(elementType), value));
   }
+
+  /// An integer's value, rounded to `floatType`.
+  Expr toFloat(Type floatType) const;
 
   /// A float's encoding, as an unsigned integer.
   Expr toBits() const;

@@ -3,6 +3,7 @@
 #include "Bodies.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
 
 namespace mlir::mgb {
 
@@ -10,17 +11,31 @@ static Expr signedMin(Expr like) {
   return like.constant(APInt::getSignedMinValue(like.getBitWidth()));
 }
 
-static Expr asUnsigned(Expr x) {
-  return {x.getBuilder(), x, /*isUnsigned=*/true};
+/// The value of `y`, if that is a constant above 0.
+static std::optional<APInt> getPositiveConstant(Expr y) {
+  APInt number;
+  if (!matchPattern(Value(y), m_ConstantInt(&number)) ||
+      (y.isUnsigned() ? number.isZero() : number.isNonPositive()))
+    return std::nullopt;
+  return number;
 }
 
-/// `y`, or 1 where dividing `x` by it would trap. That gives the remainder that
-/// is wanted in both cases, and the wrapped quotient of MIN / -1.
-static Expr safeDivisor(Expr x, Expr y) {
-  Expr traps = y == 0;
-  if (!x.isUnsigned())
-    traps = traps | ((x == signedMin(x)) & (y == -1));
-  return select(traps, 1, y);
+static std::optional<unsigned> getExactLog2(Expr y) {
+  std::optional<APInt> number = getPositiveConstant(y);
+  if (!number || !number->isPowerOf2())
+    return std::nullopt;
+  return number->logBase2();
+}
+
+/// `y`, or 1 where dividing by it could trap, which gives the remainder that is
+/// wanted. It does not depend on the dividend, so that it can leave a loop.
+static Expr safeDivisor(Expr y) {
+  if (getPositiveConstant(y))
+    return y;
+  Expr mayTrap = y == 0;
+  if (!y.isUnsigned())
+    mayTrap = mayTrap | (y == -1);
+  return select(mayTrap, 1, y);
 }
 
 /// Whether the truncated quotient that leaves `remainder` is above the floor.
@@ -29,13 +44,17 @@ static Expr roundedUp(Expr remainder, Expr y) {
 }
 
 Expr emitTruncDiv(Expr x, Expr y) {
-  Expr quotient = x / safeDivisor(x, y);
+  Expr quotient = x / safeDivisor(y);
+  if (!x.isUnsigned())
+    quotient = select(y == -1, -x, quotient);
   return select(y == 0, 0, quotient);
 }
 
-Expr emitTruncMod(Expr x, Expr y) { return x % safeDivisor(x, y); }
+Expr emitTruncMod(Expr x, Expr y) { return x % safeDivisor(y); }
 
 Expr emitFloorDiv(Expr x, Expr y) {
+  if (std::optional<unsigned> shift = getExactLog2(y))
+    return x >> *shift;
   Expr quotient = emitTruncDiv(x, y);
   if (x.isUnsigned())
     return quotient;
@@ -43,6 +62,8 @@ Expr emitFloorDiv(Expr x, Expr y) {
 }
 
 Expr emitFloorMod(Expr x, Expr y) {
+  if (getExactLog2(y))
+    return x & (y - 1);
   Expr remainder = emitTruncMod(x, y);
   if (x.isUnsigned())
     return remainder;
@@ -69,7 +90,7 @@ Expr emitIntegerPow(Expr base, Expr exponent) {
 static Expr shiftOrZero(Expr count, function_ref<Expr(Expr)> shift) {
   unsigned width = count.getBitWidth();
   Expr shifted = shift(count & (width - 1));
-  return select(asUnsigned(count) < width, shifted, 0);
+  return select(count.asUnsigned() < width, shifted, 0);
 }
 
 Expr emitShiftLeft(Expr x, Expr count) {
@@ -79,7 +100,7 @@ Expr emitShiftLeft(Expr x, Expr count) {
 Expr emitShiftRight(Expr x, Expr count) {
   if (x.isUnsigned())
     return shiftOrZero(count, [&](Expr inRange) { return x >> inRange; });
-  return x >> min(asUnsigned(count), x.getBitWidth() - 1);
+  return x >> min(count.asUnsigned(), x.getBitWidth() - 1);
 }
 
 Expr emitRoundingMulHigh(Expr x, Expr y) {
@@ -91,7 +112,7 @@ Expr emitRoundingMulHigh(Expr x, Expr y) {
            (x.wrap(product.getLow()) >> (width - 1));
   }
   auto product = arith::MulSIExtendedOp::create(b, x, y);
-  Expr halves = asUnsigned(x.wrap(product.getLow())) >> (width - 2);
+  Expr halves = x.wrap(product.getLow()).asUnsigned() >> (width - 2);
   Expr rounded = (x.wrap(product.getHigh()) << 1) + ((halves + 1) >> 1);
   // Only MIN * MIN reaches MIN, by wrapping from MAX + 1.
   return select(rounded == signedMin(x), ~rounded, rounded);

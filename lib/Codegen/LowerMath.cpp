@@ -6,6 +6,7 @@
 #include "InlineMath.h"
 #include "LibraryMath.h"
 #include "NarrowFloats.h"
+#include "Substitutes.h"
 
 #include "Mgb/Dialect/Dialect.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -33,9 +34,11 @@ static bool needsImplementation(Operation *op) {
          isa<FloatType>(getElementTypeOrSelf(op->getResult(0)));
 }
 
-static bool isNarrowConversion(Operation *op) {
-  if (isa<arith::ExtFOp>(op))
-    return isNarrowFloat(op->getOperand(0).getType());
+static bool isWidening(Operation *op) {
+  return isa<arith::ExtFOp>(op) && isNarrowFloat(op->getOperand(0).getType());
+}
+
+static bool isNarrowing(Operation *op) {
   if (auto truncation = dyn_cast<arith::TruncFOp>(op))
     return isNarrowFloat(truncation.getType()) && !truncation.getRoundingmode();
   return isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
@@ -122,10 +125,21 @@ static LogicalResult lowerFunctions(ModuleOp module, TargetAttr target) {
 
 static LogicalResult lowerConversions(ModuleOp module, TargetAttr target) {
   NarrowFloats narrowFloats(target);
-  return replaceEach(module, isNarrowConversion,
-                     [&](Operation *op, ArrayRef<Expr> operands) {
-                       return emitConversion(op, operands[0], narrowFloats);
-                     });
+  auto emit = [&](Operation *op, ArrayRef<Expr> operands) {
+    return emitConversion(op, operands[0], narrowFloats);
+  };
+  // Narrowing is cheaper where it can see that the operands were widened.
+  return success(succeeded(replaceEach(module, isNarrowing, emit)) &&
+                 succeeded(replaceEach(module, isWidening, emit)));
+}
+
+static LogicalResult substitute(ModuleOp module, TargetAttr target) {
+  Substitutes substitutes(target);
+  return replaceEach(
+      module, [&](Operation *op) { return substitutes.replaces(op); },
+      [&](Operation *op, ArrayRef<Expr> operands) {
+        return substitutes.emit(op, operands);
+      });
 }
 
 namespace {
@@ -135,7 +149,8 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
     TargetAttr target = getOrSetTarget(module);
     // Functions come first: in f16 and bf16 they leave conversions behind.
     if (failed(lowerFunctions(module, target)) ||
-        failed(lowerConversions(module, target)))
+        failed(lowerConversions(module, target)) ||
+        failed(substitute(module, target)))
       signalPassFailure();
   }
 };

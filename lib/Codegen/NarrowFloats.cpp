@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/TargetParser/Triple.h"
 
 #include <cmath>
@@ -44,11 +45,25 @@ static Expr roundToOdd(Expr x) {
   return select(back != x, towardZero | 1, bits).fromBits(f32);
 }
 
+/// Whether `x` is one operation on bf16 values. If it is NaN, it then has their
+/// payload or none, and rounding cannot carry into its exponent.
+static bool isResultOfBF16(Value x) {
+  Operation *op = x.getDefiningOp();
+  return isa_and_present<arith::AddFOp, arith::SubFOp, arith::MulFOp,
+                         arith::DivFOp, arith::NegFOp, arith::MaximumFOp,
+                         arith::MinimumFOp, math::AbsFOp, math::SqrtOp>(op) &&
+         llvm::all_of(op->getOperands(), [](Value operand) {
+           auto extension = operand.getDefiningOp<arith::ExtFOp>();
+           return extension && getElementTypeOrSelf(extension.getIn()).isBF16();
+         });
+}
+
 static Expr truncateToBF16(Expr x) {
   Expr bits = x.toBits();
   Expr rounded = shiftRightToNearestEven(bits, 16);
-  return fromWideBits(select(isNan(x), (bits >> 16) | kBF16QuietBit, rounded),
-                      x.getBuilder().getBF16Type());
+  if (!isResultOfBF16(x))
+    rounded = select(isNan(x), (bits >> 16) | kBF16QuietBit, rounded);
+  return fromWideBits(rounded, x.getBuilder().getBF16Type());
 }
 
 static Expr truncateToF16(Expr x) {

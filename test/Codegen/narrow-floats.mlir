@@ -58,3 +58,13 @@ func.func @function_is_computed_in_f32(%x: bf16) -> bf16 {
   %r = math.cbrt %x : bf16
   return %r : bf16
 }
+
+// CHECK-LABEL: func @product_of_bf16_needs_no_test_for_nan
+// CHECK-NOT: arith.cmpf
+// CHECK:     return
+func.func @product_of_bf16_needs_no_test_for_nan(%x: bf16) -> bf16 {
+  %wide = arith.extf %x : bf16 to f32
+  %square = arith.mulf %wide, %wide : f32
+  %r = arith.truncf %square : f32 to bf16
+  return %r : bf16
+}

@@ -2,7 +2,6 @@
 
 import functools
 import pathlib
-import platform
 
 import numpy as np
 import pytest
@@ -12,11 +11,7 @@ from support.capi import Path
 from support.dtypes import FLOATS, bits_of, f32, f64
 from support.extents import Symbol
 from support.graph import Graph, elemwise
-from support.running import compile_graph
-
-TARGETS = ["native"]
-if platform.machine() == "x86_64":
-    TARGETS += ["x86-64-v3", "x86-64"]
+from support.running import CPU_TARGETS, compile_graph
 
 COUNTS = {f32: 10_000, f64: 200}  # The reference for f64 is slow.
 
@@ -63,7 +58,7 @@ def numpy_cases(name, dtype):
     return x.view(dtype), expected.view(dtype), limit
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", CPU_TARGETS)
 @pytest.mark.parametrize("dtype", [f32, f64])
 @pytest.mark.parametrize("name", maths.FUNCTIONS)
 def test_function_keeps_its_bound(name, dtype, target):
@@ -77,7 +72,7 @@ def test_numpy_has_its_data():
     assert len(NUMPY_FUNCTIONS) >= 20
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", CPU_TARGETS)
 @pytest.mark.parametrize("dtype", [f32, f64])
 @pytest.mark.parametrize("name", NUMPY_FUNCTIONS)
 def test_function_passes_numpys_validation_set(name, dtype, target):
@@ -89,7 +84,7 @@ def test_function_passes_numpys_validation_set(name, dtype, target):
     checks.assert_all(same | (steps <= limit), name, **columns)
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", CPU_TARGETS)
 @pytest.mark.parametrize("dtype", [f32, f64])
 @pytest.mark.parametrize(
     "exponent", [0, 1, 2, 3, 4, 7, 16, -1, -2, -3, 0.5, -0.5, 1.5, -1.5, 2.5, 2.2]
@@ -100,7 +95,7 @@ def test_constant_exponent(exponent, dtype, target):
     checks.assert_ulps(actual, expected, maths.allowed_ulps("pow", dtype), "", [x, y])
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", CPU_TARGETS)
 @pytest.mark.parametrize("dtype", [f32, f64])
 @pytest.mark.parametrize("base", [0, 1, 2, 10, 0.9, -2])
 def test_constant_base(base, dtype, target):
@@ -111,7 +106,7 @@ def test_constant_base(base, dtype, target):
     checks.assert_ulps(actual, expected, limit, "", [x, y])
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", CPU_TARGETS)
 @pytest.mark.parametrize("dtype", [f32, f64])
 def test_logarithms_of_powers_are_exact(dtype, target):
     for name, base, count in (("log2", 2, 127), ("log10", 10, 11)):
@@ -120,7 +115,7 @@ def test_logarithms_of_powers_are_exact(dtype, target):
         checks.assert_identical(actual, np.arange(count, dtype=dtype), name, [powers])
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", CPU_TARGETS)
 @pytest.mark.parametrize("dtype", [f32, f64])
 def test_mod_is_exact_beside_multiples(dtype, target, rng):
     """There the quotient rounds up to an integer. Some are too large for one FMA."""
@@ -131,7 +126,7 @@ def test_mod_is_exact_beside_multiples(dtype, target, rng):
     checks.assert_identical(actual, np.fmod(x, y), "mod", [x, y])
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", CPU_TARGETS)
 @pytest.mark.parametrize("source", FLOATS)
 def test_float_conversions(source, target, rng):
     (x,) = samples.whole_range(rng, source, 1, 20_000)

@@ -11,6 +11,9 @@ from .printer import to_ir
 # A narrower target has other vector widths, no masked moves of bytes and no bf16.
 NARROW_TARGET = "x86-64-v3" if platform.machine() == "x86_64" else None
 
+# One target for each family of instructions that this machine may run.
+CPU_TARGETS = ["native", *(["x86-64-v3", "x86-64"] if NARROW_TARGET else [])]
+
 # (path, target) pairs that between them reach each way to compute an element.
 LOWERINGS = {
     "affine": (Path.FUSED_AFFINE, None),
