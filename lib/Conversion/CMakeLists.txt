@@ -14,7 +14,12 @@ mgb_add_library(MgbConversion
   FusionsToLinalg/Stages.cpp
   FusionsToVector/FusionsToVector.cpp
   FusionsToVector/IndexBuilder.cpp
+  FusionsToVector/ItemKernel.cpp
   FusionsToVector/LoopPlan.cpp
+  FusionsToVector/Panel.cpp
+  FusionsToVector/Partition.cpp
+  FusionsToVector/Prefetch.cpp
+  FusionsToVector/SplitKernels.cpp
   FusionsToVector/VectorAccess.cpp
   FusionsToVector/VectorEmitter.cpp
   HostEntry/DLPack.cpp
@@ -24,8 +29,9 @@ mgb_add_library(MgbConversion
   Importer.cpp
   LowerThreads/LowerThreads.cpp
   MemRefParts.cpp
-  ToLLVM/BFloatMoves.cpp
   Progression.cpp
+  ToLLVM/BFloatMoves.cpp
+  ToLLVM/MaskedMoves.cpp
   ToLLVM/ToLLVM.cpp
   Translation.cpp
   LINK MgbCodegen)

@@ -17,7 +17,7 @@ using namespace mlir;
 
 /// Kernels arrive vectorised and unrolled, so they need only tidying.
 constexpr StringLiteral kPipeline =
-    "always-inline,function(early-cse,instcombine<no-verify-fixpoint>,"
+    "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,"
     "loop-mssa(licm),simplifycfg)";
 
 std::unique_ptr<llvm::TargetMachine> mgb::createTargetMachine(ModuleOp module) {

@@ -17,6 +17,7 @@ mgb_add_library(MgbTransforms
   ResolveShapes.cpp
   Schedule/ChooseSchedules.cpp
   Schedule/CostModel.cpp
+  Schedule/Mappings.cpp
   SetTarget.cpp
   Tiling/Model.cpp
   Tiling/Tile.cpp

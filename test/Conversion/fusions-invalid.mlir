@@ -91,17 +91,77 @@ func.func @stages_a_reduction(%x: !b, %y: !b) {
 
 // -----
 
-!b = memref<4x6xf32>
-!t = tensor<4x6xf32>
+!b = memref<4x600xf32>
+!t = tensor<4x600xf32>
 #id = affine_map<(d0, d1) -> (d0, d1)>
-func.func @stages_columns(%x: !b, %y: !b) {
-  // expected-error @below {{stages rows, so must be of kind 'row'}}
+func.func @stages_too_much(%x: !b, %y: !b) {
+  // expected-error @below {{stages rows, so they must be known to fit}}
   mgb.fusion ins(%x : !b) outs(%y : !b) maps [#id] row_dims [1]
-      schedules [#mgb.schedule<column, loops = [[0], [1]], lanes = 4, staged = [1]>] {
+      schedules [#mgb.schedule<column, loops = [[0], [1]], lanes = 512, staged = [1]>] {
   ^bb0(%in: !t):
     %0 = mgb.Reduce sum %in axes [1] : !t -> tensor<4x1xf32>
     %1 = mgb.Elemwise sub %in, %0 : (!t, tensor<4x1xf32>) -> !t
     mgb.yield %1 : !t
+  }
+  return
+}
+
+// -----
+
+!b = memref<4x6xf32>
+!t = tensor<4x6xf32>
+#id = affine_map<(d0, d1) -> (d0, d1)>
+func.func @tile_of_one_loop(%x: !b, %y: !b) {
+  // expected-error @below {{is of kind 'tile', but there are 1 parallel loops}}
+  mgb.fusion ins(%x : !b) outs(%y : !b) maps [#id]
+      schedules [#mgb.schedule<tile, loops = [[0, 1]], lanes = 4>] {
+  ^bb0(%in: !t):
+    mgb.yield %in : !t
+  }
+  return
+}
+
+// -----
+
+!b = memref<4x6xf32>
+!t = tensor<4x6xf32>
+#id = affine_map<(d0, d1) -> (d0, d1)>
+func.func @block_too_short(%x: !b, %y: !b) {
+  // expected-error @below {{is known to hold all of the cross loop}}
+  mgb.fusion ins(%x : !b) outs(%y : !b) maps [#id]
+      schedules [#mgb.schedule<channel, loops = [[0], [1]], lanes = 4, tile = 4, block = 4>] {
+  ^bb0(%in: !t):
+    mgb.yield %in : !t
+  }
+  return
+}
+
+// -----
+
+!b = memref<4x6xf32>
+!t = tensor<4x6xf32>
+#id = affine_map<(d0, d1) -> (d0, d1)>
+func.func @panels_too_large(%x: !b, %y: !b) {
+  // expected-error @below {{must have a tile whose panels fit}}
+  mgb.fusion ins(%x : !b) outs(%y : !b) maps [#id]
+      schedules [#mgb.schedule<channel, loops = [[0], [1]], lanes = 4, tile = 65536, block = 8>] {
+  ^bb0(%in: !t):
+    mgb.yield %in : !t
+  }
+  return
+}
+
+// -----
+
+!b = memref<4x6xf32>
+!t = tensor<4x6xf32>
+#id = affine_map<(d0, d1) -> (d0, d1)>
+func.func @splits_no_rows(%x: !b, %y: !b) {
+  // expected-error @below {{splits rows, so must sweep them}}
+  mgb.fusion ins(%x : !b) outs(%y : !b) maps [#id]
+      schedules [#mgb.schedule<loop, loops = [[0, 1]], lanes = 4, batch_size = 64>] {
+  ^bb0(%in: !t):
+    mgb.yield %in : !t
   }
   return
 }

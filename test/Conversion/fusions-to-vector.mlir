@@ -5,9 +5,13 @@
 !m = tensor<8x64xf32>
 
 // CHECK-LABEL: func private @masked_tail_kernel
-// CHECK: vector.load {{.*}} vector<32xf32>
-// CHECK: vector.store
-// CHECK: %[[MASK:.*]] = vector.create_mask {{.*}} : vector<16xi1>
+// CHECK: memref.prefetch %arg0
+// CHECK: vector.load {{.*}} vector<64xf32>
+// CHECK: scf.if
+// CHECK-NEXT: vector.store {{.*}}nontemporal = true
+// CHECK-NEXT: else
+// CHECK-NEXT: vector.store
+// CHECK: %[[MASK:.*]] = arith.cmpi {{.*}} : vector<16xi32>
 // CHECK: vector.maskedload %arg0[%{{.*}}], %[[MASK]]
 // CHECK: vector.maskedstore %arg1[%{{.*}}], %[[MASK]]
 // CHECK: func @masked_tail(
@@ -23,7 +27,6 @@ func.func @masked_tail(%x: !v) -> !v {
 // CHECK-NEXT: %[[S:.*]] = memref.load
 // CHECK-NEXT: %[[E:.*]] = math.exp %[[S]] : f32
 // CHECK-NEXT: %[[SPLAT:.*]] = vector.broadcast %[[E]]
-// CHECK: scf.for
 // CHECK: arith.mulf %{{.*}}, %[[SPLAT]]
 // CHECK-NOT: mask
 // CHECK: func @hoisted_broadcast(
@@ -51,8 +54,9 @@ func.func @staged_row(%x: !m) -> !m {
 // CHECK-LABEL: func private @strides_kernel
 // CHECK: %[[DOWN:.*]] = vector.load
 // CHECK-NEXT: vector.shuffle %[[DOWN]], %[[DOWN]] [15, 14,
-// CHECK: %[[SPREAD:.*]] = vector.maskedload {{.*}} into vector<48xf32>
-// CHECK-NEXT: vector.shuffle %[[SPREAD]], %[[SPREAD]] [0, 3, 6,
+// CHECK: %[[PART:.*]] = vector.load
+// CHECK-NEXT: vector.shuffle %[[PART]], %[[PART]] [16, 19, 22,
+// CHECK-COUNT-2: vector.shuffle
 // CHECK: vector.gather
 func.func @strides(%x: tensor<999xf32>) -> tensor<16xf32> {
   %0 = mgb.Subtensor %x[0] [16] [50] : tensor<999xf32> -> tensor<16xf32>
@@ -69,4 +73,45 @@ func.func @equal_kernels_are_shared(%x: !v, %y: !v) -> (!v, !v) {
   %0 = mgb.Elemwise exp %x : (!v) -> !v
   %1 = mgb.Elemwise exp %y : (!v) -> !v
   return %0, %1 : !v, !v
+}
+
+// CHECK-LABEL: func private @panel_kernel
+// CHECK: %[[PANEL:.*]] = memref.alloca
+// CHECK: vector.load {{.*}} vector<48xf32>
+// CHECK-COUNT-3: vector.store %{{.*}}, %[[PANEL]]
+// CHECK-NOT: vector.gather
+// CHECK: func @panel(
+func.func @panel(%x: tensor<256x3xf32>) -> tensor<3x256xf32> {
+  %0 = mgb.Dimshuffle %x [1, 0] : tensor<256x3xf32> -> tensor<3x256xf32>
+  return %0 : tensor<3x256xf32>
+}
+
+// CHECK-LABEL: func private @one_side_kernel
+// CHECK: scf.if
+// CHECK-NOT: math.exp
+// CHECK: math.log
+// CHECK: else
+// CHECK-NOT: mask
+// CHECK: math.exp
+// CHECK: func @one_side(
+func.func @one_side(%x: !m) -> tensor<8x128xf32> {
+  %0 = mgb.Elemwise exp %x : (!m) -> !m
+  %1 = mgb.Elemwise log %x : (!m) -> !m
+  %2 = mgb.Concat %0, %1 axis 1 : (!m, !m) -> tensor<8x128xf32>
+  return %2 : tensor<8x128xf32>
+}
+
+// CHECK-LABEL: func private @split_row_kernel(
+// CHECK: %[[SCRATCH:.*]] = memref.alloca
+// CHECK: scf.parallel
+// CHECK: call @[[SWEEP:.*]](%arg0, %arg1, %[[SCRATCH]],
+// CHECK: }
+// CHECK: call @[[MERGE:.*]](%arg0, %arg1, %[[SCRATCH]],
+// CHECK: func private @[[SWEEP]](
+// CHECK: arith.addf {{.*}} : vector<64xf32>
+// CHECK: func private @[[MERGE]](
+// CHECK: memref.store %{{.*}}, %arg1
+func.func @split_row(%x: !v) -> tensor<1xf32> {
+  %0 = mgb.Reduce sum %x axes [0] : !v -> tensor<1xf32>
+  return %0 : tensor<1xf32>
 }

@@ -7,7 +7,7 @@
 !dcol = tensor<?x1xf32>
 
 // CHECK-LABEL: @dense_axes_merge
-// CHECK: <loop, loops = {{\[}}[0, 1, 2]], lanes = 16, unroll = 4, task_size = {{[0-9]+}}, serial_size = {{[0-9]+}}>
+// CHECK: <loop, loops = {{\[}}[0, 1, 2]], lanes = 16, unroll = 4, task_size = {{[0-9]+}}, serial_size = {{[0-9]+}}, stream_size = {{[0-9]+}}, prefetch = true>
 // NEON-LABEL: @dense_axes_merge
 // NEON: lanes = 4,
 func.func @dense_axes_merge(%x: !cube, %y: !cube) -> !cube {
@@ -40,22 +40,44 @@ func.func @follows_the_layout(%x: !fortran) {
 }
 
 // CHECK-LABEL: @column_sums
-// CHECK: <column, loops = {{\[}}[0], [1]], lanes = 16, unroll = 4,
+// CHECK: <column, loops = {{\[}}[0], [1]], lanes = 16, unroll = 4, tile = 512, block = 4, {{.*}}batch_size
 func.func @column_sums(%x: !m) -> tensor<1x1024xf32> {
   %0 = mgb.Reduce sum %x axes [0] : !m -> tensor<1x1024xf32>
   return %0 : tensor<1x1024xf32>
 }
 
 // CHECK-LABEL: @short_rows_go_across
-// CHECK: <column,
+// CHECK: <column, {{.*}}copies = 3, tile = {{[0-9]+}}, block = 4,
 func.func @short_rows_go_across(%x: tensor<?x3xf32>) -> !dcol {
   %0 = mgb.Reduce sum %x axes [1] : tensor<?x3xf32> -> !dcol
   return %0 : !dcol
 }
 
+// CHECK-LABEL: @transposes_in_tiles
+// CHECK: <tile, loops = {{\[}}[0], [1]], {{.*}}tile = 128, block = 128,
+func.func @transposes_in_tiles(%x: !m) -> tensor<1024x512xf32> {
+  %0 = mgb.Dimshuffle %x [1, 0] : !m -> tensor<1024x512xf32>
+  return %0 : tensor<1024x512xf32>
+}
+
+// CHECK-LABEL: @channels_run_within_a_step
+// CHECK: <channel, loops = {{\[}}[1], [0]], {{.*}}copies = 3,
+func.func @channels_run_within_a_step(%x: tensor<?x3xf32>) -> tensor<3x?xf32> {
+  %0 = mgb.Dimshuffle %x [1, 0] : tensor<?x3xf32> -> tensor<3x?xf32>
+  return %0 : tensor<3x?xf32>
+}
+
+// CHECK-LABEL: @a_lone_row_is_always_split
+// CHECK: [#mgb.schedule<row, {{[^>]*}}batch_size{{[^>]*}}>]
+func.func @a_lone_row_is_always_split(%x: tensor<?xf32>) -> tensor<1xf32> {
+  %0 = mgb.Reduce sum %x axes [0] : tensor<?xf32> -> tensor<1xf32>
+  return %0 : tensor<1xf32>
+}
+
 // CHECK-LABEL: @stages_costly_rows_that_fit
-// CHECK: [#mgb.schedule<row, {{.*}} staged = [0], {{.*}}max_row = 16384>,
-// CHECK-SAME: #mgb.schedule<row,
+// CHECK: [#mgb.schedule<column, {{.*}} block = 16, {{.*}}max_row = 16>,
+// CHECK-SAME: #mgb.schedule<row, {{.*}} staged = [0], {{.*}}max_row = 16384>,
+// CHECK-SAME: #mgb.schedule<row, {{.*}}batch_size
 // CHECK-NOT: staged
 // CHECK-SAME: >]
 func.func @stages_costly_rows_that_fit(%x: !dm) -> !dm {

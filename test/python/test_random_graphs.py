@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from support import graph as ops
+from support.capi import Executable
 from support.cases import Case, choose_seeds
 from support.evaluator import evaluate
+from support.printer import to_ir
 from support.running import NARROW_TARGET, check, compile_graph
+from support.schedules import as_if_large, scheduled, with_split_rows
 
 DEFAULT_SEEDS = range(200)
 SEEDS = choose_seeds(DEFAULT_SEEDS)
@@ -33,6 +36,17 @@ def test_random_graph(exact, seed, any_path):
                 f"specialised: {case.is_specialised}, overlap: {case.overlap}"
             )
             raise
+
+
+@pytest.mark.parametrize("seed", SEEDS[:100])
+def test_random_graph_with_edited_schedules(seed):
+    case = Case(seed, exact=seed % 4 < 2)
+    ir = scheduled(to_ir(case.graph), NARROW_TARGET if seed % 3 == 0 else None)
+    edit = with_split_rows if seed % 2 else as_if_large
+    executable = Executable(edit(ir))
+    for growth in case.growths:
+        call = case.call(growth)
+        check(case.graph, executable, *call.arguments, out=call.out)
 
 
 def expected_outputs(exact):

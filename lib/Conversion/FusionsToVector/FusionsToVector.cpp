@@ -1,9 +1,11 @@
 //===- FusionsToVector.cpp - Fusions as calls of vector kernels -----------===//
 
 #include "../Fusions.h"
+#include "Kernels.h"
 #include "Mgb/Codegen/Storage.h"
 #include "Mgb/Conversion/Passes.h"
-#include "VectorEmitter.h"
+#include "Partition.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::mgb {
@@ -14,74 +16,145 @@ namespace mlir::mgb {
 using namespace mlir;
 using namespace mlir::mgb;
 
-namespace {
-
-/// Calls `kernel` on all the items of `plan`, task by task.
-void emitLaunch(ImplicitLocOpBuilder &builder, const LoopPlan &plan,
-                func::FuncOp kernel, ValueRange operands, ValueRange symbols) {
+/// Calls `kernel` with `arguments` and a range of `count` pieces, task by task.
+static void emitTasks(ImplicitLocOpBuilder &builder, const LoopPlan &plan,
+                      const Partition &work, func::FuncOp kernel,
+                      ValueRange arguments, Value count) {
   IndexBuilder index(builder);
-  LoopPlan::Partition work = plan.partition(index, symbols);
   auto call = [&](Value begin, Value end) {
-    SmallVector<Value> arguments(operands);
-    arguments.append({begin, end});
-    func::CallOp::create(builder, kernel, arguments);
+    SmallVector<Value> operands(arguments);
+    operands.append({begin, end});
+    func::CallOp::create(builder, kernel, operands);
   };
   if (!plan.schedule.getTaskSize())
-    return call(index.constant(0), work.numItems);
+    return call(index.constant(0), count);
 
-  auto tasks = scf::ParallelOp::create(builder, index.constant(0),
-                                       work.numItems, work.itemsPerTask);
+  auto tasks = scf::ParallelOp::create(builder, index.constant(0), count,
+                                       work.piecesPerTask);
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToStart(tasks.getBody());
   Value begin = tasks.getInductionVars().front();
-  call(begin, index.min(index.add(begin, work.itemsPerTask), work.numItems));
+  call(begin, index.min(index.add(begin, work.piecesPerTask), count));
 }
+
+namespace {
+
+class FusionLowering {
+public:
+  LogicalResult lower(const KernelGraph &graph, ImplicitLocOpBuilder &builder);
+
+private:
+  /// A function that takes `arguments`, and then a range if `takesRange`.
+  func::FuncOp createFunction(const LoopPlan &plan, ValueRange arguments,
+                              bool takesRange);
+  func::FuncOp emitKernel(const LoopPlan &plan, ValueRange operands);
+  void emitBatches(const LoopPlan &plan, func::FuncOp function);
+
+  SymbolTableCollection symbolTables;
+  /// One function for each of a fusion's schedules.
+  KernelMap<SmallVector<func::FuncOp, 1>> emitted;
+};
+
+} // namespace
+
+func::FuncOp FusionLowering::createFunction(const LoopPlan &plan,
+                                            ValueRange arguments,
+                                            bool takesRange) {
+  FusionOp fusion = plan.graph.getFusion();
+  SmallVector<Type> types(arguments.getTypes());
+  types.append(takesRange ? 2 : 0, IndexType::get(fusion.getContext()));
+  return createKernelFunction(fusion, types, symbolTables);
+}
+
+/// Fills in a function that takes split rows through their sweeps.
+void FusionLowering::emitBatches(const LoopPlan &plan, func::FuncOp function) {
+  auto builder =
+      ImplicitLocOpBuilder::atBlockBegin(function.getLoc(), &function.front());
+  IndexBuilder index(builder);
+  SmallVector<Value> arguments(function.getArguments());
+  Partition work(plan, index,
+                 materializeSymbols(builder, plan.graph, arguments));
+  Value scratch = memref::AllocaOp::create(
+      builder,
+      MemRefType::get(plan.numSlots * plan.graph.getSplitBytes(),
+                      builder.getI8Type()),
+      builder.getI64IntegerAttr(kCacheLineBytes));
+
+  auto batches = scf::ForOp::create(builder, index.constant(0), work.numItems,
+                                    work.itemsPerBatch);
+  builder.setInsertionPointToStart(batches.getBody());
+  Value first = batches.getInductionVar();
+  Value count = index.min(work.itemsPerBatch, index.sub(work.numItems, first));
+  arguments.append({scratch, first, count});
+  for (unsigned sweep : llvm::seq<unsigned>(plan.graph.getSweeps().size())) {
+    func::FuncOp kernel = createFunction(plan, arguments, /*takesRange=*/true);
+    emitSweepKernel(plan, sweep, kernel);
+    emitTasks(builder, plan, work, kernel, arguments,
+              index.mul(count, work.numChunks));
+    if (!needsMerge(plan.graph, sweep))
+      continue;
+    func::FuncOp merge = createFunction(plan, arguments, /*takesRange=*/false);
+    emitMergeKernel(plan, sweep, merge);
+    func::CallOp::create(builder, merge, arguments);
+  }
+}
+
+func::FuncOp FusionLowering::emitKernel(const LoopPlan &plan,
+                                        ValueRange operands) {
+  func::FuncOp kernel = createFunction(plan, operands, !plan.isSplit());
+  if (plan.isSplit())
+    emitBatches(plan, kernel);
+  else
+    emitItemKernel(plan, kernel);
+  return kernel;
+}
+
+LogicalResult FusionLowering::lower(const KernelGraph &graph,
+                                    ImplicitLocOpBuilder &builder) {
+  FusionOp fusion = graph.getFusion();
+  if (!fusion.getSchedules())
+    return fusion.emitOpError("has no schedules: run --mgb-schedule first");
+  SmallVector<Value> operands = castToStorage(builder, fusion.getOperands());
+  SmallVector<Value> symbols = materializeSymbols(builder, graph, operands);
+  IndexBuilder index(builder);
+
+  auto &kernels = emitted[fusion];
+  for (auto [number, schedule] :
+       llvm::enumerate(fusion.getSchedulesAttr().getAsRange<ScheduleAttr>())) {
+    FailureOr<LoopPlan> plan = LoopPlan::create(graph, schedule);
+    if (failed(plan))
+      return failure();
+    if (number == kernels.size())
+      kernels.push_back(emitKernel(*plan, operands));
+
+    scf::IfOp branch;
+    if (std::optional<int64_t> maxRow = schedule.getMaxRow()) {
+      Value row = index.expand(graph.getSize(graph.getRowDims()), {}, symbols);
+      branch = scf::IfOp::create(builder,
+                                 index.isAtMost(row, index.constant(*maxRow)),
+                                 /*withElseRegion=*/true);
+      builder.setInsertionPointToStart(branch.thenBlock());
+    }
+    if (plan->isSplit()) {
+      func::CallOp::create(builder, kernels[number], operands);
+    } else {
+      Partition work(*plan, index, symbols);
+      emitTasks(builder, *plan, work, kernels[number], operands, work.numItems);
+    }
+    if (!branch)
+      break;
+    builder.setInsertionPointToStart(branch.elseBlock());
+  }
+  return success();
+}
+
+namespace {
 
 struct FusionsToVector : mgb::impl::FusionsToVectorPassBase<FusionsToVector> {
   void runOnOperation() final {
-    SymbolTableCollection symbolTables;
-    /// One kernel for each of a fusion's schedules.
-    KernelMap<SmallVector<func::FuncOp, 1>> emitted;
-
-    auto lower = [&](const KernelGraph &graph,
-                     ImplicitLocOpBuilder &builder) -> LogicalResult {
-      FusionOp fusion = graph.getFusion();
-      if (!fusion.getSchedules())
-        return fusion.emitOpError("has no schedules: run --mgb-schedule first");
-      SmallVector<Value> operands =
-          castToStorage(builder, fusion.getOperands());
-      SmallVector<Value> symbols = materializeSymbols(builder, graph, operands);
-      SmallVector<Type> types(ValueRange(operands).getTypes());
-      types.append(2, builder.getIndexType());
-
-      auto &kernels = emitted[fusion];
-      for (auto [number, schedule] : llvm::enumerate(
-               fusion.getSchedulesAttr().getAsRange<ScheduleAttr>())) {
-        FailureOr<LoopPlan> plan = LoopPlan::create(graph, schedule);
-        if (failed(plan))
-          return failure();
-        if (number == kernels.size()) {
-          kernels.push_back(createKernelFunction(fusion, types, symbolTables));
-          emitVectorKernel(*plan, kernels.back());
-        }
-        if (!schedule.getMaxRow()) {
-          emitLaunch(builder, *plan, kernels[number], operands, symbols);
-          break;
-        }
-
-        IndexBuilder index(builder);
-        Value row =
-            index.expand(graph.getSize(graph.getRowDims()), {}, symbols);
-        Value applies =
-            arith::CmpIOp::create(builder, arith::CmpIPredicate::sle, row,
-                                  index.constant(*schedule.getMaxRow()));
-        auto branch =
-            scf::IfOp::create(builder, applies, /*withElseRegion=*/true);
-        builder.setInsertionPointToStart(branch.thenBlock());
-        emitLaunch(builder, *plan, kernels[number], operands, symbols);
-        builder.setInsertionPointToStart(branch.elseBlock());
-      }
-      return success();
+    FusionLowering lowering;
+    auto lower = [&](const KernelGraph &graph, ImplicitLocOpBuilder &builder) {
+      return lowering.lower(graph, builder);
     };
     if (failed(lowerFusions(getOperation(), lower)))
       signalPassFailure();

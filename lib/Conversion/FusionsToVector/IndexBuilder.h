@@ -30,6 +30,15 @@ public:
   Value ceilDiv(Value x, Value y) {
     return div(add(x, sub(y, constant(1))), y);
   }
+  Value roundUp(Value x, Value y) { return mul(ceilDiv(x, y), y); }
+
+  /// These give an i1. The factor is a power of 2.
+  Value isAtMost(Value x, Value y) {
+    return builder.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::sle, x, y);
+  }
+  Value isMultiple(Value x, int64_t factor) {
+    return isAtMost(apply<arith::AndIOp>(x, constant(factor - 1)), constant(0));
+  }
 
   /// The value of `expr`: a vector if any of the values that it uses is one.
   Value expand(AffineExpr expr, ValueRange dims, ValueRange symbols);

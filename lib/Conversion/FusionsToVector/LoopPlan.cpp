@@ -2,51 +2,89 @@
 
 #include "LoopPlan.h"
 
+#include "llvm/ADT/bit.h"
+
 using namespace mlir;
 using namespace mlir::mgb;
 
-static InFlightDiagnostic emitScheduleError(const KernelGraph &graph) {
-  return graph.getFusion().emitOpError("has a schedule that ");
-}
-
 static LogicalResult readLoops(LoopPlan &plan) {
   const KernelGraph &graph = plan.graph;
-  SmallVector<LoopPlan::Dims> loops = plan.schedule.getLoopDims();
-  SmallVector<unsigned> listed;
-  for (const LoopPlan::Dims &loop : loops)
-    listed.append(loop);
-  size_t numParallel = graph.getParallelDims().size();
-  if (listed.size() != graph.getExtents().size() ||
-      !std::ranges::is_permutation(ArrayRef(listed).take_front(numParallel),
-                                   graph.getParallelDims()) ||
-      !std::ranges::is_permutation(ArrayRef(listed).drop_front(numParallel),
-                                   graph.getRowDims()))
-    return emitScheduleError(graph)
-           << "must list the dimensions [" << graph.getParallelDims()
-           << "] and then [" << graph.getRowDims() << "], each once";
-
-  for (const LoopPlan::Dims &loop : loops) {
-    for (auto [outer, inner] : llvm::zip(loop, llvm::drop_begin(loop))) {
-      if (!graph.canMerge(outer, inner))
-        return emitScheduleError(graph)
-               << "merges dimensions " << outer << " and " << inner
-               << ", which the layouts do not allow";
-    }
+  SmallVector<LoopDims> loops = plan.schedule.getLoopDims();
+  if (failed(verifyLoops(graph, loops)))
+    return failure();
+  for (const LoopDims &loop : loops) {
     bool isInRow = llvm::is_contained(graph.getRowDims(), loop.front());
     (isInRow ? plan.rowLoops : plan.itemLoops).push_back(loop);
   }
 
-  ScheduleKind kind = plan.schedule.getKind();
-  if ((kind == ScheduleKind::Loop) != plan.rowLoops.empty() ||
-      (kind == ScheduleKind::Column && plan.itemLoops.empty()))
+  bool isColumn = plan.is(ScheduleKind::Column);
+  bool hasTwoLoops =
+      plan.is(ScheduleKind::Tile) || plan.is(ScheduleKind::Channel);
+  size_t numParallel = hasTwoLoops ? 2 : isColumn ? 1 : 0;
+  if ((plan.isAlongRow() || isColumn) == plan.rowLoops.empty() ||
+      plan.itemLoops.size() < numParallel)
     return emitScheduleError(graph)
-           << "is of kind '" << stringifyScheduleKind(kind)
+           << "is of kind '" << stringifyScheduleKind(plan.schedule.getKind())
            << "', but there are " << plan.itemLoops.size()
            << " parallel loops and " << plan.rowLoops.size() << " within a row";
+
+  if (plan.is(ScheduleKind::Channel))
+    plan.crossLoop = plan.itemLoops.pop_back_val();
   if (plan.isAlongRow())
     plan.vectorLoop = plan.rowLoops.back();
   else if (!plan.itemLoops.empty())
     plan.vectorLoop = plan.itemLoops.pop_back_val();
+  if (plan.is(ScheduleKind::Tile))
+    plan.crossLoop = plan.itemLoops.pop_back_val();
+  else if (isColumn && plan.schedule.getBlock() && !plan.isSplit())
+    plan.crossLoop = plan.rowLoops.back();
+  return success();
+}
+
+/// A bound on the size of `dims`, which are a row or part of one, or parallel.
+static std::optional<int64_t> getBound(const LoopPlan &plan,
+                                       ArrayRef<unsigned> dims) {
+  std::optional<int64_t> size = getConstant(plan.graph.getSize(dims));
+  bool isRow = getDimMask(dims) == getDimMask(plan.graph.getRowDims());
+  return size || !isRow ? size : plan.schedule.getMaxRow();
+}
+
+static LogicalResult readPanels(LoopPlan &plan) {
+  if (plan.crossLoop.empty())
+    return success();
+  const KernelGraph &graph = plan.graph;
+  std::optional<int64_t> block = plan.schedule.getBlock();
+  std::optional<int64_t> width = getBound(plan, plan.crossLoop);
+  if (!block || !llvm::has_single_bit<uint64_t>(*block) ||
+      (!plan.is(ScheduleKind::Tile) && (!width || *width > *block)))
+    return emitScheduleError(graph)
+           << "must have a block that is a power of 2 and, unless it is of "
+              "kind 'tile', is known to hold all of the cross loop";
+
+  plan.panels = graph.getCrosswiseNodes(plan.vectorLoop.back(), plan.crossLoop);
+  int64_t bytes = graph.getStagedBytes(plan.panels);
+  if (bytes > 0 && (!plan.schedule.getTile() ||
+                    plan.getPanelSize() > kMaxStagedBytes / bytes))
+    return emitScheduleError(graph) << "must have a tile whose panels fit in "
+                                    << kMaxStagedBytes << " bytes";
+  return success();
+}
+
+static LogicalResult readSplit(LoopPlan &plan) {
+  if (!plan.isSplit())
+    return success();
+  const KernelGraph &graph = plan.graph;
+  plan.numSlots = static_cast<int64_t>(
+      llvm::bit_floor<uint64_t>(kMaxStagedBytes / graph.getSplitBytes()));
+  std::optional<int64_t> needed =
+      plan.isAlongRow() ? 1 : plan.schedule.getTile();
+  // Fewer slots would leave their arrays unaligned.
+  if (graph.getSweeps().empty() || plan.schedule.getStaged() || !needed ||
+      plan.numSlots < std::max<int64_t>(*needed, sizeof(int64_t)))
+    return emitScheduleError(graph)
+           << "splits rows, so must sweep them, stage nothing, and have a row "
+              "or a tile whose partial results fit in "
+           << kMaxStagedBytes << " bytes";
   return success();
 }
 
@@ -68,58 +106,24 @@ static LogicalResult readStaged(LoopPlan &plan) {
              << "stages op " << number << ", which computes no row";
   }
 
-  int64_t bytes = graph.getStagedBytes(plan.staged);
-  std::optional<int64_t> row = getConstant(graph.getSize(graph.getRowDims()));
-  std::optional<int64_t> capacity = row ? row : plan.schedule.getMaxRow();
-  if (!plan.isAlongRow() || !capacity ||
-      *capacity > kMaxStagedBytes / std::max<int64_t>(bytes, 1))
-    return emitScheduleError(graph) << "stages rows, so must be of kind 'row', "
-                                       "with rows known to fit in "
-                                    << kMaxStagedBytes << " bytes";
-  plan.rowCapacity = *capacity;
+  int64_t rows = plan.isAlongRow() ? 1 : plan.getWidth();
+  int64_t bytes =
+      std::max<int64_t>(graph.getStagedBytes(plan.staged), 1) * rows;
+  std::optional<int64_t> capacity = getBound(plan, graph.getRowDims());
+  if (!capacity || *capacity > kMaxStagedBytes / bytes)
+    return emitScheduleError(graph)
+           << "stages rows, so they must be known to fit in " << kMaxStagedBytes
+           << " bytes";
+  plan.stageSize = *capacity * rows;
   return success();
 }
 
 FailureOr<LoopPlan> LoopPlan::create(const KernelGraph &graph,
                                      ScheduleAttr schedule) {
   LoopPlan plan{graph, schedule};
-  if (failed(readLoops(plan)) || failed(readStaged(plan)))
-    return failure();
+  for (auto read : {readLoops, readPanels, readSplit, readStaged}) {
+    if (failed(read(plan)))
+      return failure();
+  }
   return plan;
-}
-
-LoopPlan::Partition LoopPlan::partition(IndexBuilder &index,
-                                        ValueRange symbols) const {
-  auto getSize = [&](ArrayRef<unsigned> dims) {
-    return index.expand(graph.getSize(dims), {}, symbols);
-  };
-  Value one = index.constant(1);
-  Value rowSize = getSize(graph.getRowDims());
-  Value length = isAlongRow() ? one : getSize(vectorLoop);
-  Partition work{.tileLength = length, .numTiles = index.min(length, one)};
-
-  std::optional<int64_t> taskSize = schedule.getTaskSize();
-  if (taskSize && !isAlongRow()) {
-    Value width = index.constant(getWidth());
-    Value steps =
-        index.div(index.constant(*taskSize), index.mul(rowSize, width));
-    work.tileLength = index.mul(index.max(steps, one), width);
-    work.numTiles = index.ceilDiv(length, work.tileLength);
-  }
-  work.numItems = work.numTiles;
-  for (const Dims &loop : itemLoops)
-    work.numItems = index.mul(work.numItems, getSize(loop));
-
-  work.itemsPerTask = work.numItems;
-  if (taskSize) {
-    Value itemSize = index.mul(index.min(length, work.tileLength), rowSize);
-    Value shared = index.div(index.constant(*taskSize), itemSize);
-    // All the items where they are few enough to run serially, else none.
-    Value serial =
-        index.div(index.constant(schedule.getSerialSize()), itemSize);
-    Value alone = index.mul(work.numItems,
-                            index.min(index.div(serial, work.numItems), one));
-    work.itemsPerTask = index.max(index.max(shared, alone), one);
-  }
-  return work;
 }

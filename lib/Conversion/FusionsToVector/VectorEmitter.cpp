@@ -2,9 +2,6 @@
 
 #include "VectorEmitter.h"
 
-#include "Mgb/Codegen/KernelEmitter.h"
-#include "Mgb/Codegen/Storage.h"
-#include "VectorAccess.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -13,81 +10,25 @@
 using namespace mlir;
 using namespace mlir::mgb;
 
-namespace {
+/// A tail's ordinary store stalls on the streamed part of its cache line, so
+/// tails must be at least this many elements apart.
+static constexpr int64_t kMinStreamedLength = 1024;
 
-class VectorEmitter : KernelEmitter {
-public:
-  VectorEmitter(const LoopPlan &plan, ImplicitLocOpBuilder &builder,
-                ValueRange operands)
-      : KernelEmitter(plan.graph, builder, operands), plan(plan),
-        index(builder) {}
-
-  void emit(Value firstItem, Value endItem);
-
-private:
-  /// One step of the vector loop.
-  struct Step {
-    /// 0 outside the vector loop.
-    unsigned lanes = 0;
-    Value mask;
-  };
-
-  /// A row kept between sweeps.
-  struct Stage {
-    Value buffer;
-    std::optional<unsigned> filledIn;
-  };
-
-  Operation *createLoop(const Range &range, ValueRange carried) final;
-  void createYield(ValueRange carried) final {
-    scf::YieldOp::create(builder, carried);
-  }
-  Value emitIndex(AffineExpr expr) final;
-  Value emitLoad(const KernelNode &node) final;
-  void emitStore(const KernelNode &node, Value value) final;
-  void emitInnerLoop(const Loop &loop, Accumulators &accumulators) final;
-  std::pair<unsigned, bool> getAccumulatorLanes() final;
-  Value recall(NodeId id) final;
-  void onEmitted(NodeId id, Value value) final;
-
-  Value flatten(unsigned operand);
-  void emitItem(Value item, const LoopPlan::Partition &work);
-  void emitTiles(Value firstTile, Value endTile,
-                 const LoopPlan::Partition &work);
-  void emitTail(AffineExpr begin, AffineExpr end, unsigned mainWidth,
-                MutableArrayRef<Value> carried, function_ref<void()> body);
-  void prefetchNextRow();
-  VectorAccess locate(Value buffer, const Polynomial &address, Value mask);
-  VectorAccess locateStage(const Stage &stage);
-
-  /// The value of `expr` in lane 0.
-  Value emitScalar(AffineExpr expr) {
-    return index.expand(expr, dims, symbols);
-  }
-  Value emitScalar(const Polynomial &expr) {
-    return emitScalar(expr.toExpr(builder.getContext()));
-  }
-  unsigned getVectorDim() const { return plan.vectorLoop.back(); }
-  bool isVector(uint64_t dims) const {
-    return step.lanes != 0 && (dims >> getVectorDim() & 1);
-  }
-  /// Whether the vector loop's length is known to be below, or a multiple of,
-  /// `width`.
-  bool isShorterThan(unsigned width) const { return length && *length < width; }
-  bool isMultipleOf(unsigned width) const {
-    return length && *length % width == 0;
-  }
-
-  const LoopPlan &plan;
-  IndexBuilder index;
-  std::optional<int64_t> length = getConstant(graph.getSize(plan.vectorLoop));
-  /// Each memref operand with rank 1, indexed by address.
-  SmallVector<Value> buffers;
-  llvm::SmallDenseMap<NodeId, Stage> stages;
-  Step step;
-};
-
-} // namespace
+VectorEmitter::VectorEmitter(const LoopPlan &plan,
+                             ImplicitLocOpBuilder &builder, ValueRange operands)
+    : KernelEmitter(plan.graph, builder, operands), plan(plan), index(builder),
+      work(plan, index, symbols) {
+  branchesOnGuards = true;
+  maxCopies = 1;
+  for (unsigned operand : llvm::seq<unsigned>(operands.size()))
+    buffers.push_back(flatten(operand));
+  llvm::fill(dims, index.constant(0));
+  for (const LoopDims &loop : plan.rowLoops)
+    rowLoops.push_back({loop.back(), graph.getSize(loop)});
+  if (!plan.vectorLoop.empty())
+    findCuts();
+  isStreamed = emitIsStreamed();
+}
 
 //===----------------------------------------------------------------------===//
 // Memory
@@ -127,6 +68,11 @@ Value VectorEmitter::emitIndex(AffineExpr expr) {
   return index.expand(expr, laneDims, symbols);
 }
 
+Value VectorEmitter::emitGuardIndex(AffineExpr guard) {
+  return step.isUniform && llvm::is_contained(cuts, guard) ? emitScalar(guard)
+                                                           : emitIndex(guard);
+}
+
 VectorAccess VectorEmitter::locate(Value buffer, const Polynomial &address,
                                    Value mask) {
   std::optional<Polynomial> stride = address.getStride(getVectorDim());
@@ -138,8 +84,7 @@ VectorAccess VectorEmitter::locate(Value buffer, const Polynomial &address,
 }
 
 Value VectorEmitter::emitLoad(const KernelNode &node) {
-  Value buffer = buffers[node.buffer];
-  Polynomial address = graph.getAddress(node);
+  auto [buffer, address] = getPlace(node);
   Value mask = emitGuards(node.access.guards);
 
   if (step.lanes != 0 && address.getStride(getVectorDim()) != Polynomial(0)) {
@@ -168,64 +113,95 @@ Value VectorEmitter::emitLoad(const KernelNode &node) {
   return branch.getResult(0);
 }
 
-void VectorEmitter::emitStore(const KernelNode &node, Value value) {
-  Value buffer = buffers[node.buffer];
-  Polynomial address = graph.getAddress(node);
-  if (isVector(node.dims))
-    locate(buffer, address, step.mask)
-        .store(builder, broadcast(value, step.lanes));
-  else
-    memref::StoreOp::create(builder, value, buffer, emitScalar(address));
-}
-
-VectorAccess VectorEmitter::locateStage(const Stage &stage) {
-  SmallVector<unsigned> order;
-  for (const LoopPlan::Dims &loop : plan.rowLoops)
-    order.append(loop);
-  return locate(stage.buffer, Polynomial(graph.getPosition(order)), step.mask);
-}
-
-Value VectorEmitter::recall(NodeId id) {
-  Stage stage = stages.lookup(id);
-  if (!stage.filledIn || stage.filledIn == currentSweep)
+Value VectorEmitter::emitIsStreamed() {
+  std::optional<int64_t> size = plan.schedule.getStreamSize();
+  if (!size)
     return {};
-  return fromMemory(builder, locateStage(stage).load(builder),
-                    graph.getNodes()[id].elementType);
+  Value run = emitScalar(graph.getSize(plan.vectorLoop));
+  Value hasNoTail = index.isMultiple(run, plan.schedule.getLanes());
+  Value hasRareTails = builder.createOrFold<arith::OrIOp>(
+      hasNoTail, index.isAtMost(index.constant(kMinStreamedLength), run));
+  Value isLarge = index.isAtMost(index.constant(*size + 1),
+                                 emitScalar(graph.getNumPoints()));
+  return builder.createOrFold<arith::AndIOp>(hasRareTails, isLarge);
 }
 
-void VectorEmitter::onEmitted(NodeId id, Value value) {
-  auto entry = stages.find(id);
-  if (entry == stages.end())
+Value VectorEmitter::wantsStreams(const KernelNode &store) const {
+  FusionOp fusion = graph.getFusion();
+  // What has just been read is in the cache anyway.
+  bool isUpdated =
+      llvm::is_contained(fusion.getInputs(), fusion->getOperand(store.buffer));
+  bool isLarge = graph.getRowDims().empty() || graph.variesWithinRow(store);
+  return isLarge && !isUpdated ? isStreamed : Value();
+}
+
+void VectorEmitter::emitStore(const KernelNode &node, Value value) {
+  auto [buffer, address] = getPlace(node);
+  if (!isVector(node.dims)) {
+    memref::StoreOp::create(builder, value, buffer, emitScalar(address));
     return;
-  entry->second.filledIn = currentSweep;
-  locateStage(entry->second)
-      .store(builder, broadcast(toMemory(builder, value), step.lanes));
-}
-
-/// Fetches the part of the next row that matches the current step.
-void VectorEmitter::prefetchNextRow() {
-  for (const KernelNode &node : graph.getNodes()) {
-    if (!node.accessesMemory() || !node.access.guards.empty())
-      continue;
-    Polynomial address = graph.getAddress(node);
-    std::optional<Polynomial> distance =
-        address.getStride(plan.itemLoops.back().back());
-    if (address.getStride(getVectorDim()) != Polynomial(1) || !distance ||
-        *distance == 0)
-      continue;
-    Value buffer = buffers[node.buffer];
-    unsigned perLine = kCacheLineBytes * 8 /
-                       getElementTypeOrSelf(buffer).getIntOrFloatBitWidth();
-    for (unsigned lane = 0; lane < step.lanes; lane += perLine)
-      memref::PrefetchOp::create(
-          builder, buffer, emitScalar(address + *distance + lane),
-          /*isWrite=*/node.kind == KernelNode::Store, /*localityHint=*/3,
-          /*isDataCache=*/true);
   }
+  VectorAccess access = locate(buffer, address, step.mask);
+  if (Value wanted = wantsStreams(node); wanted && !step.mask &&
+                                         access.stride == 1 &&
+                                         buffer == buffers[node.buffer]) {
+    Value start = emitScalar(address - Polynomial(getDim(getVectorDim())));
+    access.streams = emitStreamTest(builder, wanted, buffer, start);
+  }
+  access.store(builder, broadcast(value, step.lanes));
 }
 
 //===----------------------------------------------------------------------===//
-// Loops
+// Items
+//===----------------------------------------------------------------------===//
+
+AffineExpr VectorEmitter::getExpr(Value value) {
+  std::optional<int64_t> number = getConstantIntValue(value);
+  return number ? builder.getAffineConstantExpr(*number)
+                : getDim(addDim(value));
+}
+
+VectorEmitter::Loop VectorEmitter::getTiles(Value first, Value end) {
+  AffineExpr size = graph.getSize(plan.vectorLoop);
+  if (isConstantIntValue(work.numTiles, 1))
+    return {getVectorDim(), size, getZero()};
+  Value last = index.min(index.mul(end, work.tileLength), emitScalar(size));
+  return {getVectorDim(), getExpr(last),
+          getExpr(index.mul(first, work.tileLength))};
+}
+
+void VectorEmitter::enterItem(Value number) {
+  // Peels the fastest-varying coordinate off the item's number.
+  auto peel = [&](Value extent) {
+    if (isConstantIntValue(extent, 1))
+      return index.constant(0);
+    Value rest = index.div(number, extent);
+    return index.sub(std::exchange(number, rest), index.mul(rest, extent));
+  };
+  Value tile = peel(work.numTiles);
+  if (!plan.isAlongRow() && !plan.vectorLoop.empty())
+    item.tile = getTiles(tile, index.add(tile, index.constant(1)));
+
+  Value block = peel(work.numBlocks);
+  if (!plan.crossLoop.empty())
+    item.block = {plan.crossLoop.back(), graph.getSize(plan.crossLoop),
+                  getZero()};
+  if (!isConstantIntValue(work.numBlocks, 1)) {
+    Value size = index.constant(plan.schedule.getBlock().value_or(1));
+    Value begin = index.mul(block, size);
+    item.block.begin = getExpr(begin);
+    item.block.end =
+        getExpr(index.min(index.add(begin, size), emitScalar(item.block.end)));
+  }
+
+  for (const LoopDims &loop : llvm::reverse(plan.itemLoops))
+    dims[loop.back()] = &loop == plan.itemLoops.begin()
+                            ? number
+                            : peel(emitScalar(graph.getSize(loop)));
+}
+
+//===----------------------------------------------------------------------===//
+// The vector loop
 //===----------------------------------------------------------------------===//
 
 Operation *VectorEmitter::createLoop(const Range &range, ValueRange carried) {
@@ -237,12 +213,57 @@ Operation *VectorEmitter::createLoop(const Range &range, ValueRange carried) {
                             carried);
 }
 
-/// Covers what a main loop of `mainWidth` leaves, one vector at a time.
-void VectorEmitter::emitTail(AffineExpr begin, AffineExpr end,
-                             unsigned mainWidth, MutableArrayRef<Value> carried,
+void VectorEmitter::createYield(ValueRange carried) {
+  scf::YieldOp::create(builder, carried);
+}
+
+void VectorEmitter::findCuts() {
+  uint64_t innerDims = 0;
+  if (plan.is(ScheduleKind::Column))
+    innerDims = getDimMask(graph.getRowDims());
+  else if (plan.is(ScheduleKind::Channel))
+    innerDims = getDimMask(plan.crossLoop);
+  for (const KernelNode &node : graph.getNodes()) {
+    for (AffineExpr guard : node.access.guards) {
+      std::optional<Polynomial> slope =
+          Polynomial(guard).getStride(getVectorDim());
+      if (slope && *slope != 0 && (getDimMask(guard) & innerDims) == 0 &&
+          !llvm::is_contained(cuts, guard))
+        cuts.push_back(guard);
+    }
+  }
+}
+
+/// Whether every cut is known to fall between two steps of `width`.
+bool VectorEmitter::areCutsAligned(unsigned width) const {
+  Polynomial position(getAffineDimExpr(getVectorDim(), builder.getContext()));
+  return llvm::all_of(cuts, [&](AffineExpr guard) {
+    std::optional<int64_t> cut = (position - Polynomial(guard)).getConstant();
+    if (!cut)
+      cut = (position + Polynomial(guard) + 1).getConstant();
+    return cut && *cut % width == 0;
+  });
+}
+
+/// Whether the step that starts here is whole, and crosses no cut.
+Value VectorEmitter::emitIsUniform(AffineExpr end, unsigned width) {
+  AffineExpr first = getDim(getVectorDim());
+  // The sign bit of this is set if it is not.
+  Value signs = emitScalar(end - first - width);
+  for (auto [position, guard] : llvm::enumerate(cuts)) {
+    if (llvm::is_contained(ArrayRef(cuts).take_front(position),
+                           normalize(-guard - 1)))
+      continue;
+    Value atFirst = emitScalar(guard);
+    Value atLast = emitScalar(guard.replace(first, first + (width - 1)));
+    signs = builder.createOrFold<arith::OrIOp>(
+        signs, builder.createOrFold<arith::XOrIOp>(atFirst, atLast));
+  }
+  return index.isAtMost(index.constant(0), signs);
+}
+
+void VectorEmitter::emitTail(const Loop &loop, MutableArrayRef<Value> carried,
                              function_ref<void()> body) {
-  if (isMultipleOf(mainWidth))
-    return;
   unsigned lanes = plan.schedule.getLanes();
   // The tail adds into the first vector of each accumulator.
   auto narrow = llvm::map_to_vector(carried, [&](Value wide) -> Value {
@@ -251,17 +272,67 @@ void VectorEmitter::emitTail(AffineExpr begin, AffineExpr end,
   });
   SmallVector<Value> wide(carried);
   llvm::copy(narrow, carried.begin());
-  emitLoop(getVectorDim(), {begin, {end}, lanes}, carried, [&] {
-    llvm::SaveAndRestore inTail(step, {lanes, {}});
+  emitLoop(loop.dim, {loop.begin, {loop.end}, lanes}, carried, [&] {
+    llvm::SaveAndRestore inTail(step, {lanes, {}, areCutsAligned(lanes)});
     if (!isMultipleOf(lanes))
-      step.mask = vector::CreateMaskOp::create(
-          builder, VectorType::get(lanes, builder.getI1Type()),
-          emitScalar(end - getDim(getVectorDim())));
+      step.mask = emitPrefixMask(
+          builder, emitScalar(loop.end - getDim(loop.dim)), lanes);
     body();
   });
   for (auto [value, whole] : llvm::zip_equal(carried, wide))
     value =
         builder.createOrFold<vector::InsertStridedSliceOp>(value, whole, 0, 1);
+}
+
+void VectorEmitter::emitVectorLoop(const Loop &loop, unsigned width,
+                                   Accumulators *accumulators,
+                                   function_ref<void()> body) {
+  MutableArrayRef<Value> carried;
+  if (accumulators)
+    carried = accumulators->getPartials();
+  AffineExpr begin = loop.begin ? loop.begin : getZero();
+  auto emitSteps = [&](AffineExpr end, function_ref<void()> eachStep) {
+    if (accumulators)
+      return emitBlockedLoop({loop.dim, end, begin}, width, *accumulators,
+                             eachStep);
+    emitLoop(loop.dim, {begin, {end}, width}, {}, eachStep);
+  };
+  auto emitFullStep = [&] {
+    llvm::SaveAndRestore inMainLoop(step, {width, {}, /*isUniform=*/true});
+    emitScope(body);
+  };
+
+  if (length && *length < width)
+    return emitTail({loop.dim, loop.end, begin}, carried, body);
+  if (areCutsAligned(width)) {
+    if (isMultipleOf(width))
+      return emitSteps(loop.end, emitFullStep);
+    AffineExpr mainEnd = loop.end.floorDiv(width) * width;
+    emitSteps(mainEnd, emitFullStep);
+    return emitTail({loop.dim, loop.end, mainEnd}, carried, body);
+  }
+
+  // A step that a concat's seam runs through is done as a tail is.
+  emitSteps(loop.end, [&] {
+    SmallVector<Value> before(carried);
+    Value start = dims[loop.dim];
+    auto branch = scf::IfOp::create(
+        builder, ValueRange(before).getTypes(), emitIsUniform(loop.end, width),
+        /*addThenBlock=*/true, /*addElseBlock=*/true);
+    builder.setInsertionPointToEnd(branch.thenBlock());
+    emitFullStep();
+    createYield(ArrayRef<Value>(carried));
+
+    builder.setInsertionPointToEnd(branch.elseBlock());
+    llvm::copy(before, carried.begin());
+    Value end = index.min(index.add(start, index.constant(width)),
+                          emitScalar(loop.end));
+    emitTail({loop.dim, getExpr(end), getExpr(start)}, carried, body);
+    createYield(ArrayRef<Value>(carried));
+
+    builder.setInsertionPointAfter(branch);
+    llvm::copy(branch.getResults(), carried.begin());
+  });
 }
 
 std::pair<unsigned, bool> VectorEmitter::getAccumulatorLanes() {
@@ -271,95 +342,16 @@ std::pair<unsigned, bool> VectorEmitter::getAccumulatorLanes() {
 void VectorEmitter::emitInnerLoop(const Loop &loop,
                                   Accumulators &accumulators) {
   if (!plan.isAlongRow())
-    return KernelEmitter::emitInnerLoop(loop, accumulators);
+    return emitBlockedLoop(loop, 1, accumulators, [&] {
+      prefetch();
+      emitStep(accumulators);
+    });
 
   // Unrolling is for the sake of accumulators; without any it only adds code.
   unsigned width = accumulators.getPartials().empty() ? plan.schedule.getLanes()
                                                       : plan.getWidth();
-  AffineExpr mainEnd = loop.end.floorDiv(width) * width;
-  if (!isShorterThan(width)) {
-    emitBlockedLoop({loop.dim, mainEnd}, width, accumulators, [&] {
-      llvm::SaveAndRestore inMainLoop(step, {width, {}});
-      if (plan.schedule.getPrefetch() && currentSweep == 1 &&
-          !plan.itemLoops.empty())
-        prefetchNextRow();
-      emitStep(accumulators);
-    });
-  }
-  emitTail(mainEnd, loop.end, width, accumulators.getPartials(),
-           [&] { emitStep(accumulators, step.mask); });
-}
-
-void VectorEmitter::emitItem(Value item, const LoopPlan::Partition &work) {
-  // Peels the fastest-varying coordinate off the item's number.
-  auto peel = [&](Value extent) {
-    Value rest = index.div(item, extent);
-    return index.sub(std::exchange(item, rest), index.mul(rest, extent));
-  };
-  Value tile = peel(work.numTiles);
-  uint64_t itemDims = 0;
-  for (const LoopPlan::Dims &loop : llvm::reverse(plan.itemLoops)) {
-    dims[loop.back()] = &loop == plan.itemLoops.begin()
-                            ? item
-                            : peel(emitScalar(graph.getSize(loop)));
-    itemDims |= getDimMask(loop);
-  }
-  if (plan.isAlongRow() || plan.vectorLoop.empty())
-    return emitRow();
-  hoist(itemDims);
-  emitTiles(tile, index.add(tile, index.constant(1)), work);
-}
-
-/// Runs the vector loop, which is parallel, over a range of its tiles.
-void VectorEmitter::emitTiles(Value firstTile, Value endTile,
-                              const LoopPlan::Partition &work) {
-  AffineExpr begin = getZero();
-  AffineExpr end = graph.getSize(plan.vectorLoop);
-  if (!isConstantIntValue(work.numTiles, 1)) {
-    begin = getDim(addDim(index.mul(firstTile, work.tileLength)));
-    end = getDim(addDim(
-        index.min(index.mul(endTile, work.tileLength), emitScalar(end))));
-  }
-
-  unsigned width = plan.getWidth();
-  AffineExpr mainEnd = isMultipleOf(width) ? end : end.floorDiv(width) * width;
-  if (!isShorterThan(width)) {
-    emitLoop(getVectorDim(), {begin, {mainEnd}, width}, {}, [&] {
-      llvm::SaveAndRestore inMainLoop(step, {width, {}});
-      emitRow();
-    });
-  }
-  emitTail(mainEnd, end, width, {}, [&] { emitRow(); });
-}
-
-void VectorEmitter::emit(Value firstItem, Value endItem) {
-  for (NodeId id : plan.staged) {
-    Type type = getStorageType(
-        MemRefType::get(plan.rowCapacity, graph.getNodes()[id].elementType));
-    stages[id].buffer =
-        memref::AllocaOp::create(builder, cast<MemRefType>(type),
-                                 builder.getI64IntegerAttr(kCacheLineBytes));
-  }
-  for (unsigned operand : llvm::seq<unsigned>(operands.size()))
-    buffers.push_back(flatten(operand));
-  llvm::fill(dims, index.constant(0));
-  for (const LoopPlan::Dims &loop : plan.rowLoops)
-    rowLoops.push_back({loop.back(), graph.getSize(loop)});
-
-  LoopPlan::Partition work = plan.partition(index, symbols);
-  hoist(0);
-  // Tiles that follow one another need no loop of their own, nor its registers.
-  if (plan.itemLoops.empty() && !plan.isAlongRow() && !plan.vectorLoop.empty())
-    return emitTiles(firstItem, endItem, work);
-  unsigned item = addDim();
-  emitLoop(item, {getDim(addDim(firstItem)), {getDim(addDim(endItem))}}, {},
-           [&] { emitItem(dims[item], work); });
-}
-
-void mgb::emitVectorKernel(const LoopPlan &plan, func::FuncOp kernel) {
-  auto builder =
-      ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &kernel.front());
-  ValueRange items = kernel.getArguments().take_back(2);
-  VectorEmitter(plan, builder, kernel.getArguments().drop_back(2))
-      .emit(items[0], items[1]);
+  emitVectorLoop(loop, width, &accumulators, [&] {
+    prefetch();
+    emitStep(accumulators, step.mask);
+  });
 }

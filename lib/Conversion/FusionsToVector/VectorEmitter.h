@@ -3,14 +3,111 @@
 #ifndef MGB_LIB_CONVERSION_FUSIONSTOVECTOR_VECTOREMITTER_H
 #define MGB_LIB_CONVERSION_FUSIONSTOVECTOR_VECTOREMITTER_H
 
-#include "LoopPlan.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "Mgb/Codegen/KernelEmitter.h"
+#include "Partition.h"
+#include "VectorAccess.h"
 
 namespace mlir::mgb {
 
-/// Fills in `kernel`, whose arguments are the fusion's operands as storage
-/// types, and then the first item to do and the one after the last.
-void emitVectorKernel(const LoopPlan &plan, func::FuncOp kernel);
+/// What all vector kernels share: the vector loop, and the accesses within it.
+class VectorEmitter : public KernelEmitter {
+protected:
+  VectorEmitter(const LoopPlan &plan, ImplicitLocOpBuilder &builder,
+                ValueRange operands);
+
+  /// Sets `item`, and the dimensions of the item loops.
+  void enterItem(Value number);
+  /// A range of the vector loop's tiles.
+  Loop getTiles(Value first, Value end);
+
+  /// Runs `body` over `loop`, which begins at a whole step, in steps of `width`
+  /// and then a tail.
+  void emitVectorLoop(const Loop &loop, unsigned width,
+                      Accumulators *accumulators, function_ref<void()> body);
+  /// The same in single masked vectors, with one copy of `body`.
+  void emitTail(const Loop &loop, MutableArrayRef<Value> carried,
+                function_ref<void()> body);
+
+  /// The elements of `buffer` at `address`, in the lanes of the current step.
+  VectorAccess locate(Value buffer, const Polynomial &address, Value mask);
+  /// Where a load or a store falls, unless a kernel has put it elsewhere.
+  virtual std::pair<Value, Polynomial> getPlace(const KernelNode &node) {
+    return {buffers[node.buffer], graph.getAddress(node)};
+  }
+  /// An i1 that asks for `store` to go past the caches, or null.
+  Value wantsStreams(const KernelNode &store) const;
+
+  /// In an innermost loop, fetches as much as a step reads, but further on.
+  void prefetch();
+
+  /// The value of `expr` in lane 0.
+  Value emitScalar(AffineExpr expr) {
+    return index.expand(expr, dims, symbols);
+  }
+  Value emitScalar(const Polynomial &expr) {
+    return emitScalar(expr.toExpr(builder.getContext()));
+  }
+  /// `value` for use in the bounds of loops.
+  AffineExpr getExpr(Value value);
+  unsigned getVectorDim() const { return plan.vectorLoop.back(); }
+  std::pair<unsigned, bool> getAccumulatorLanes() final;
+
+  /// One step of the vector loop.
+  struct Step {
+    /// 0 outside the vector loop.
+    unsigned lanes = 0;
+    Value mask;
+    /// Whether each of `cuts` is the same in all the lanes.
+    bool isUniform = false;
+  };
+
+  /// An item's part of the vector loop and of the cross loop.
+  struct Item {
+    Loop tile;
+    Loop block;
+  };
+
+  const LoopPlan &plan;
+  IndexBuilder index;
+  Partition work;
+  /// Each memref operand with rank 1, indexed by address.
+  SmallVector<Value> buffers;
+  Item item = {};
+  Step step;
+
+private:
+  Operation *createLoop(const Range &range, ValueRange carried) final;
+  void createYield(ValueRange carried) final;
+  Value emitIndex(AffineExpr expr) final;
+  Value emitGuardIndex(AffineExpr guard) final;
+  unsigned getNodeLanes(const KernelNode &node) final {
+    return isVector(node.dims) ? step.lanes : 0;
+  }
+  Value emitLoad(const KernelNode &node) final;
+  void emitStore(const KernelNode &node, Value value) final;
+  void emitInnerLoop(const Loop &loop, Accumulators &accumulators) final;
+
+  Value flatten(unsigned operand);
+  void prefetchAhead(const KernelNode &node);
+  void prefetchNextPanel(const KernelNode &node);
+  void findCuts();
+  bool areCutsAligned(unsigned width) const;
+  Value emitIsUniform(AffineExpr end, unsigned width);
+  Value emitIsStreamed();
+
+  bool isVector(uint64_t dims) const {
+    return step.lanes != 0 && (dims >> getVectorDim() & 1);
+  }
+  /// Whether the vector loop's length is known to be a multiple of `width`.
+  bool isMultipleOf(unsigned width) const {
+    return length && *length % width == 0;
+  }
+
+  std::optional<int64_t> length = getConstant(graph.getSize(plan.vectorLoop));
+  /// The guards that change sign once along the vector loop.
+  AffineExprs cuts;
+  Value isStreamed;
+};
 
 } // namespace mlir::mgb
 

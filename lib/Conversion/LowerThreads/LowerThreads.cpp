@@ -197,6 +197,8 @@ LogicalResult ThreadLowering::lower(scf::ParallelOp loop, Value context) {
   auto range = scf::ForOp::create(task, taskFunction.getArgument(1),
                                   taskFunction.getArgument(2),
                                   arith::ConstantIndexOp::create(task, 1));
+  // Stores that went past the caches are ordered by nothing weaker.
+  LLVM::FenceOp::create(task, LLVM::AtomicOrdering::seq_cst);
   func::ReturnOp::create(task);
   IRRewriter rewriter(task);
   rewriter.eraseOp(loop.getBody()->getTerminator());

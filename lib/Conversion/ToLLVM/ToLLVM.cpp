@@ -1,6 +1,7 @@
 //===- ToLLVM.cpp - Upstream dialects to the LLVM dialect -----------------===//
 
 #include "BFloatMoves.h"
+#include "MaskedMoves.h"
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Dialect/Target.h"
 
@@ -156,7 +157,10 @@ struct LowerToLLVMPass : mgb::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
     ModuleOp module = getOperation();
     expandLinalg(module);
     serializeLoops(module);
-    if (failed(expand(module)) || failed(convert(module)))
+    if (failed(expand(module)))
+      return signalPassFailure();
+    expandMaskedMoves(module);
+    if (failed(convert(module)))
       return signalPassFailure();
     allowNegativeStrides(module);
     moveBFloatAsBits(module);

@@ -1,9 +1,8 @@
 //===- ChooseSchedules.cpp - Decide how fusions run on a CPU --------------===//
 
-#include "CostModel.h"
+#include "Mappings.h"
 #include "Mgb/Dialect/Target.h"
 #include "Mgb/Transforms/Passes.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/bit.h"
 
 namespace mlir::mgb {
@@ -21,89 +20,192 @@ static constexpr double kSerialCost = 12288;
 /// Enough independent accumulators to hide the latency of an addition.
 static constexpr unsigned kReductionUnroll = 4;
 
-/// A loop is unrolled as far as its step stays within this cost.
-static constexpr double kMaxStepCost = 32;
+/// A loop is unrolled as far as its step stays within this cost, which bounds
+/// the time to compile it. Long formulas gain the most, as they wait on
+/// latency.
+static constexpr double kMaxStepCost = 1024;
+/// The same for a short loop within a step, which unrolls whole or not at all.
+static constexpr double kMaxCopiedCost = 160;
 
 /// Computing a row again must cost this much for keeping it to pay.
 static constexpr double kMinStagedCost = 6;
 
+/// A kernel that moves more would flush a typical last-level cache anyway.
+static constexpr double kStreamedBytes = 32 << 20;
+/// What a batch of split rows may move, to stay in that cache between sweeps.
+static constexpr double kBatchBytes = 8 << 20;
+
+/// Prefetchers follow about this many runs of memory at once.
+static constexpr double kMaxRuns = 32;
+
+/// Split columns go along a few rows at a time, in runs of this length.
+static constexpr int64_t kSplitColumnRows = 4;
+static constexpr int64_t kSplitColumnBits = 2048 * 8;
+
+/// Small panels let loads, arithmetic and stores overlap, but a transpose needs
+/// long runs on both of its sides.
+static constexpr double kPanelBytes = 8 << 10;
+static constexpr double kTransposedBytes = 64 << 10;
+static constexpr double kTransposedRunBytes = 512;
+
+/// With this many rows, threads have no need to share one.
+static constexpr double kEnoughRows = 64;
+
+static int64_t floorToPowerOf2(double number) {
+  return static_cast<int64_t>(
+      llvm::bit_floor(static_cast<uint64_t>(std::clamp(number, 1.0, 0x1p30))));
+}
+
 namespace {
 
+/// A `ScheduleAttr` that is still being filled in.
+struct Schedule {
+  ScheduleKind kind = ScheduleKind::Loop;
+  SmallVector<LoopDims> loops;
+  unsigned lanes = 1;
+  unsigned unroll = 1;
+  unsigned copies = 1;
+  std::optional<int64_t> tile, block, taskSize;
+  int64_t serialSize = 0;
+  std::optional<int64_t> streamSize, batchSize;
+  SmallVector<int64_t> staged;
+  bool prefetch = false;
+  std::optional<int64_t> maxRow;
+
+  int64_t getWidth() const { return int64_t{lanes} * unroll; }
+
+  Attribute toAttribute(Builder builder) const {
+    auto lists =
+        llvm::map_to_vector(loops, [&](const LoopDims &loop) -> Attribute {
+          return builder.getI64ArrayAttr(llvm::to_vector_of<int64_t>(loop));
+        });
+    return ScheduleAttr::get(
+        builder.getContext(), kind, builder.getArrayAttr(lists), lanes, unroll,
+        copies, tile, block, taskSize, serialSize, streamSize, batchSize,
+        staged.empty() ? ArrayAttr() : builder.getI64ArrayAttr(staged),
+        prefetch, maxRow);
+  }
+};
+
+/// Works out the sizes that go with one mapping.
 class Scheduler {
 public:
-  Scheduler(const KernelGraph &graph, TargetAttr target)
-      : graph(graph), target(target), builder(target.getContext()) {}
+  Scheduler(const KernelGraph &graph, TargetAttr target,
+            const Mappings &mappings, Mapping mapping)
+      : graph(graph), target(target), mapping(std::move(mapping)),
+        loops(mappings.orderLoops(this->mapping)) {}
 
-  SmallVector<Attribute> choose();
+  /// A schedule in which a task does whole rows, with the `maxRow` up to which
+  /// that is best.
+  Schedule keepRowsWhole(bool mayStage) const;
+  /// One in which tasks share rows, if their partial results fit.
+  std::optional<Schedule> splitRows() const;
 
 private:
-  SmallVector<LoopDims> formLoops(ArrayRef<unsigned> dims) const;
-  unsigned chooseLanes(const LoopDims &loop) const;
-  unsigned chooseUnroll(const LoopDims &loop, unsigned lanes,
-                        double pointCost) const;
-  DenseSet<Operation *> chooseStaged(unsigned dim, unsigned lanes) const;
-  ArrayAttr getPositions(const DenseSet<Operation *> &ops);
+  Schedule start() const;
+  unsigned chooseUnroll() const;
+  unsigned chooseCopies(unsigned unroll) const;
+  void sizePanels(Schedule &schedule) const;
+  void allowStreaming(Schedule &schedule) const;
+  DenseSet<Operation *> chooseStaged() const;
+  void stage(Schedule &schedule) const;
+  std::optional<int64_t> getLongestWholeRow() const;
+
+  /// The loops that run within a step of the vector loop.
+  ArrayRef<unsigned> getInnerDims() const {
+    if (mapping.kind == ScheduleKind::Column)
+      return graph.getRowDims();
+    return mapping.kind == ScheduleKind::Channel ? ArrayRef(mapping.crossLoop)
+                                                 : ArrayRef<unsigned>();
+  }
 
   const KernelGraph &graph;
   TargetAttr target;
-  Builder builder;
+  Mapping mapping;
+  SmallVector<LoopDims> loops;
+  double pointCost = getPointCost(graph, mapping);
+  double pointBytes = getPointBytes(graph);
+  std::optional<int64_t> length =
+      getConstant(graph.getSize(mapping.vectorLoop));
+  std::optional<int64_t> points = getConstant(graph.getNumPoints());
 };
 
 } // namespace
 
-/// Merges as many of `dims` as the layouts allow, and orders the loops.
-SmallVector<LoopDims> Scheduler::formLoops(ArrayRef<unsigned> dims) const {
-  auto loops =
-      llvm::map_to_vector(dims, [](unsigned dim) { return LoopDims{dim}; });
-  for (LoopDims &outer : loops) {
-    while (!outer.empty()) {
-      LoopDims *inner = llvm::find_if(loops, [&](const LoopDims &loop) {
-        return &loop != &outer && !loop.empty() &&
-               graph.canMerge(outer.back(), loop.front());
-      });
-      if (inner == loops.end())
-        break;
-      outer.append(std::exchange(*inner, {}));
-    }
-  }
-  llvm::erase(loops, LoopDims());
-  llvm::sort(loops, [&](const LoopDims &lhs, const LoopDims &rhs) {
-    return std::pair(-getReach(graph, lhs), lhs) <
-           std::pair(-getReach(graph, rhs), rhs);
+unsigned Scheduler::chooseUnroll() const {
+  bool accumulates = !graph.getRowDims().empty() && mapping.crossLoop.empty() &&
+                     estimateSize(graph, graph.getRowDims()) > kMaxChannels;
+  // A step that a concat's seam crosses is slow, so it must be one of many.
+  bool hasSeams = llvm::any_of(graph.getNodes(), [&](const KernelNode &node) {
+    return node.kind == KernelNode::Choose &&
+           (node.access.getDims() & getDimMask(mapping.vectorLoop)) != 0;
   });
-  return loops;
-}
-
-/// One register of the widest type, or less if the loop is short.
-unsigned Scheduler::chooseLanes(const LoopDims &loop) const {
-  unsigned bits = 8;
-  for (const KernelNode &node : graph.getNodes()) {
-    if ((node.dims & getDimMask(loop)) != 0 || node.kind == KernelNode::Reduce)
-      bits = std::max(bits, isHalfFloat(node.elementType)
-                                ? 32
-                                : node.elementType.getIntOrFloatBitWidth());
-  }
-  uint64_t lanes = target.getVectorBits() / bits;
-  if (std::optional<int64_t> length = getConstant(graph.getSize(loop)))
-    lanes = std::min(lanes, llvm::bit_ceil<uint64_t>(*length));
-  return lanes;
-}
-
-unsigned Scheduler::chooseUnroll(const LoopDims &loop, unsigned lanes,
-                                 double pointCost) const {
+  int64_t minSteps = hasSeams ? 16 : 1;
+  // A short loop within a step gives independent work already.
+  double maxCost = getInnerDims().empty()
+                       ? kMaxStepCost
+                       : kMaxCopiedCost / estimateSize(graph, getInnerDims());
   unsigned unroll = kReductionUnroll;
-  while (graph.getRowDims().empty() && unroll > 1 &&
-         pointCost * lanes * unroll > kMaxStepCost)
-    unroll /= 2;
-  std::optional<int64_t> length = getConstant(graph.getSize(loop));
-  while (length && unroll > 1 && int64_t{lanes} * unroll > *length)
-    unroll /= 2;
+  for (; unroll > 1; unroll /= 2) {
+    int64_t width = int64_t{mapping.lanes} * unroll;
+    if ((accumulates || pointCost * static_cast<double>(width) <= maxCost) &&
+        (!length || width * minSteps <= *length))
+      break;
+  }
   return unroll;
 }
 
+unsigned Scheduler::chooseCopies(unsigned unroll) const {
+  double trips = estimateSize(graph, getInnerDims());
+  bool fits = trips <= kMaxChannels &&
+              pointCost * mapping.lanes * unroll * trips <= kMaxCopiedCost;
+  return fits ? static_cast<unsigned>(trips) : 1;
+}
+
+void Scheduler::sizePanels(Schedule &schedule) const {
+  schedule.block = mapping.block;
+  if (mapping.panels.empty())
+    return;
+  bool isTile = mapping.kind == ScheduleKind::Tile;
+  auto bytes = static_cast<double>(graph.getStagedBytes(mapping.panels));
+  double elements = (isTile ? kTransposedBytes : kPanelBytes) / bytes;
+  int64_t block = mapping.block;
+  if (isTile)
+    block = std::max(block,
+                     floorToPowerOf2(std::min(
+                         {kTransposedRunBytes / bytes,
+                          elements / static_cast<double>(schedule.getWidth()),
+                          2 * estimateSize(graph, mapping.crossLoop) - 1})));
+  schedule.block = block;
+  schedule.tile =
+      std::max(schedule.getWidth(), floorToPowerOf2(elements) / block);
+}
+
+void Scheduler::allowStreaming(Schedule &schedule) const {
+  bool writesEachPoint =
+      llvm::any_of(graph.getNodes(), [&](const KernelNode &node) {
+        return node.kind == KernelNode::Store &&
+               (graph.getRowDims().empty() || graph.variesWithinRow(node));
+      });
+  auto size = static_cast<int64_t>(kStreamedBytes / pointBytes);
+  if (writesEachPoint && (!points || *points > size))
+    schedule.streamSize = size;
+}
+
+Schedule Scheduler::start() const {
+  Schedule schedule{mapping.kind, loops, mapping.lanes, chooseUnroll()};
+  auto serialSize = static_cast<int64_t>(kSerialCost / pointCost);
+  if (!points || *points > serialSize)
+    schedule.taskSize = floorToPowerOf2(2 * kTaskCost / pointCost);
+  if (!points)
+    schedule.serialSize = serialSize;
+  schedule.prefetch = !points || static_cast<double>(*points) * pointBytes >
+                                     2.0 * target.getCacheBytes();
+  return schedule;
+}
+
 /// The last costly ops that more than one sweep needs.
-DenseSet<Operation *> Scheduler::chooseStaged(unsigned dim,
-                                              unsigned lanes) const {
+DenseSet<Operation *> Scheduler::chooseStaged() const {
   ArrayRef<KernelNode> nodes = graph.getNodes();
   SmallVector<double> costs(nodes.size());
   for (auto [id, node] : llvm::enumerate(nodes)) {
@@ -111,7 +213,7 @@ DenseSet<Operation *> Scheduler::chooseStaged(unsigned dim,
       continue;
     for (NodeId operand : node.operands)
       costs[id] = std::max(costs[id], costs[operand]);
-    costs[id] += getNodeCost(graph, node, dim, lanes);
+    costs[id] += getNodeCost(graph, id, mapping);
   }
 
   SmallVector<uint64_t> sweeps(nodes.size());
@@ -134,102 +236,139 @@ DenseSet<Operation *> Scheduler::chooseStaged(unsigned dim,
   return staged;
 }
 
-ArrayAttr Scheduler::getPositions(const DenseSet<Operation *> &ops) {
-  SmallVector<int64_t> positions;
+/// Staged rows live on the stack, and are of use only while in the cache.
+void Scheduler::stage(Schedule &schedule) const {
+  DenseSet<Operation *> ops = chooseStaged();
+  int64_t bytes = 0;
+  for (Operation *op : ops)
+    bytes += graph.getStagedBytes(graph.getStagedNodes(op));
+  if (mapping.kind == ScheduleKind::Column)
+    bytes *= schedule.getWidth();
+  int64_t room = std::min<int64_t>(target.getCacheBytes() / 4, kMaxStagedBytes);
+  if (bytes == 0 || bytes > room)
+    return;
+  schedule.maxRow = std::min(room / bytes, schedule.maxRow.value_or(room));
   for (auto [position, op] : llvm::enumerate(*graph.getFusion().getBody())) {
     if (ops.contains(&op))
-      positions.push_back(static_cast<int64_t>(position));
+      schedule.staged.push_back(static_cast<int64_t>(position));
   }
-  return builder.getI64ArrayAttr(positions);
 }
 
-SmallVector<Attribute> Scheduler::choose() {
-  MLIRContext *context = builder.getContext();
-  SmallVector<LoopDims> loops = formLoops(graph.getParallelDims());
-  size_t numParallel = loops.size();
-  loops.append(formLoops(graph.getRowDims()));
-  if (loops.empty())
-    return {ScheduleAttr::get(
-        context, ScheduleKind::Loop, builder.getArrayAttr({}), /*lanes=*/1,
-        /*unroll=*/1, /*copies=*/1, {}, {}, {}, 0, {}, {}, {}, false, {})};
+std::optional<int64_t> Scheduler::getLongestWholeRow() const {
+  if (graph.getSweeps().empty())
+    return std::nullopt;
+  if (!mapping.crossLoop.empty())
+    return mapping.block;
+  double rows = estimateSize(graph, graph.getParallelDims());
+  auto sweeps = static_cast<double>(graph.getSweeps().size());
+  // Each sweep of a split row wakes the threads.
+  double serial = sweeps * kSerialCost / pointCost;
+  if (mapping.kind == ScheduleKind::Row) {
+    if (getConstant(graph.getSize(graph.getParallelDims())) &&
+        rows >= kEnoughRows)
+      return std::nullopt;
+    return std::llround(std::max(serial * std::min(rows, 8.0), 1.0));
+  }
 
-  // The cheapest loop to vectorise goes innermost among its kind.
-  auto getCost = [&](const LoopDims &loop) {
-    return getPointCost(graph, loop, chooseLanes(loop));
-  };
-  LoopDims *best = &*llvm::min_element(
-      llvm::reverse(loops), [&](const LoopDims &lhs, const LoopDims &rhs) {
-        return getCost(lhs) < getCost(rhs);
-      });
-  LoopDims vectorLoop = *best;
-  LoopDims *firstRowLoop = loops.begin() + numParallel;
-  ScheduleKind kind = graph.getRowDims().empty() ? ScheduleKind::Loop
-                      : best >= firstRowLoop     ? ScheduleKind::Row
-                                                 : ScheduleKind::Column;
-  std::rotate(best, best + 1,
-              kind == ScheduleKind::Row ? loops.end() : firstRowLoop);
-  ArrayAttr loopsAttr = builder.getArrayAttr(
-      llvm::map_to_vector(loops, [&](const LoopDims &loop) -> Attribute {
-        return builder.getI64ArrayAttr(llvm::to_vector_of<int64_t>(loop));
-      }));
+  // A step goes down all its rows, each a run of memory of its own, unless they
+  // lie so close together that the cache holds them for the next step.
+  double columns = estimateSize(graph, mapping.vectorLoop);
+  double close = target.getCacheBytes() / (4 * pointBytes * columns);
+  if (rows / columns < 4)
+    close = std::min(close, serial / columns);
+  return std::llround(std::max(kMaxRuns * sweeps, close));
+}
 
-  double pointCost = getCost(vectorLoop);
-  unsigned lanes = chooseLanes(vectorLoop);
-  unsigned unroll = chooseUnroll(vectorLoop, lanes, pointCost);
+Schedule Scheduler::keepRowsWhole(bool mayStage) const {
+  Schedule schedule = start();
+  schedule.copies = chooseCopies(schedule.unroll);
+  if (!mapping.crossLoop.empty())
+    sizePanels(schedule);
+  if (graph.getParallelDims().empty()) {
+    schedule.taskSize = std::nullopt;
+    schedule.serialSize = 0;
+  }
+  // A step down plain columns writes only part of a line in each row.
+  if (mapping.kind != ScheduleKind::Column || !mapping.crossLoop.empty())
+    allowStreaming(schedule);
+  schedule.maxRow = getLongestWholeRow();
+  if (mayStage)
+    stage(schedule);
+  return schedule;
+}
 
-  auto countPoints = [&](double cost) {
-    return llvm::bit_ceil(static_cast<uint64_t>(cost / pointCost));
-  };
-  std::optional<int64_t> taskSize = countPoints(kTaskCost);
-  auto serialSize = static_cast<int64_t>(kSerialCost / pointCost);
-  std::optional<int64_t> points =
-      getConstant(multiply(graph.getExtents(), context));
-  if (numParallel == 0 || (points && *points <= serialSize))
-    taskSize = std::nullopt;
-  if (!taskSize || points)
-    serialSize = 0;
+std::optional<Schedule> Scheduler::splitRows() const {
+  Schedule schedule = start();
+  allowStreaming(schedule);
+  schedule.batchSize = floorToPowerOf2(
+      graph.getSweeps().size() > 1 ? kBatchBytes / pointBytes : 0x1p30);
+  int64_t slots = kMaxStagedBytes / graph.getSplitBytes();
+  if (mapping.kind == ScheduleKind::Column) {
+    schedule.block = kSplitColumnRows;
+    // Leaves room for several chunks.
+    schedule.tile =
+        std::min(kSplitColumnBits * mapping.lanes / target.getVectorBits(),
+                 floorToPowerOf2(static_cast<double>(slots) / 8));
+    if (schedule.tile < schedule.getWidth())
+      return std::nullopt;
+  }
+  return slots >= kCacheLineBytes ? std::optional(schedule) : std::nullopt;
+}
 
-  // While a row is swept again from the cache, memory has nothing else to do.
-  bool prefetch = kind == ScheduleKind::Row && numParallel > 0 &&
-                  graph.getSweeps().size() > 1;
-  auto getSchedule = [&](ArrayAttr staged, std::optional<int64_t> maxRow) {
-    return ScheduleAttr::get(context, kind, loopsAttr, lanes, unroll,
-                             /*copies=*/1, {}, {}, taskSize, serialSize, {}, {},
-                             staged, prefetch, maxRow);
-  };
+/// Variants for ever longer rows, of which those of a known length need one.
+static SmallVector<Schedule, 1> chooseSchedules(const KernelGraph &graph,
+                                                TargetAttr target) {
+  SmallVector<LoopDims> parallelLoops =
+      formLoops(graph, graph.getParallelDims());
+  SmallVector<LoopDims> rowLoops = formLoops(graph, graph.getRowDims());
+  if (parallelLoops.empty() && rowLoops.empty())
+    return {Schedule()};
+  Mappings mappings(graph, target, parallelLoops, rowLoops);
+  Mapping cheapest = mappings.getCheapest();
+  Scheduler scheduler(graph, target, mappings, cheapest);
 
-  DenseSet<Operation *> staged;
-  if (kind == ScheduleKind::Row)
-    staged = chooseStaged(vectorLoop.back(), lanes);
-  if (staged.empty())
-    return {getSchedule({}, {})};
+  SmallVector<Schedule, 1> variants{scheduler.keepRowsWhole(/*mayStage=*/true)};
+  if (!variants.front().maxRow)
+    return variants;
+  Schedule unstaged = scheduler.keepRowsWhole(/*mayStage=*/false);
+  std::optional<Schedule> split;
+  if (unstaged.maxRow && cheapest.crossLoop.empty())
+    split = scheduler.splitRows();
 
-  // Staged rows live on the stack, and are of use only while in the cache.
-  int64_t bytes = 0;
-  for (Operation *op : staged)
-    bytes += graph.getStagedBytes(graph.getStagedNodes(op));
-  int64_t maxRow =
-      std::min<int64_t>(target.getCacheBytes() / 4, kMaxStagedBytes) / bytes;
   std::optional<int64_t> row = getConstant(graph.getSize(graph.getRowDims()));
-  if (maxRow == 0 || (row && *row > maxRow))
-    return {getSchedule({}, {})};
-  if (row)
-    return {getSchedule(getPositions(staged), {})};
-  return {getSchedule(getPositions(staged), maxRow), getSchedule({}, {})};
+  if (row) {
+    if (row > variants.front().maxRow)
+      variants = {split && row > unstaged.maxRow ? *split : unstaged};
+  } else {
+    // Splitting a lone row costs little even where it is short.
+    if (split && parallelLoops.empty() && variants.front().staged.empty())
+      variants.clear();
+    variants.push_back(split.value_or(unstaged));
+    if (std::optional<Mapping> across = mappings.getForShortRows();
+        across && cheapest.kind == ScheduleKind::Row)
+      variants.insert(variants.begin(),
+                      Scheduler(graph, target, mappings, *across)
+                          .keepRowsWhole(/*mayStage=*/true));
+  }
+  variants.back().maxRow = std::nullopt;
+  return variants;
 }
 
 namespace {
 struct ChooseSchedules : mgb::impl::ChooseSchedulesPassBase<ChooseSchedules> {
   void runOnOperation() final {
     TargetAttr target = getOrSetTarget(getOperation());
+    Builder builder(&getContext());
     getOperation().walk([&](FusionOp fusion) {
       if (fusion.getSchedules())
         return;
       FailureOr<KernelGraph> graph = KernelGraph::build(fusion);
       if (failed(graph))
         return signalPassFailure();
-      fusion.setSchedulesAttr(
-          ArrayAttr::get(&getContext(), Scheduler(*graph, target).choose()));
+      fusion.setSchedulesAttr(builder.getArrayAttr(llvm::map_to_vector(
+          chooseSchedules(*graph, target), [&](const Schedule &schedule) {
+            return schedule.toAttribute(builder);
+          })));
     });
   }
 };

@@ -12,57 +12,89 @@ static constexpr double kLaneFoldCost = 12;
 /// An integer division for each lane of an index.
 static constexpr double kDivisionCost = 4;
 
-double mgb::getNodeCost(const KernelGraph &graph, const KernelNode &node,
-                        unsigned dim, unsigned lanes) {
+/// The cost of taking one vector through a panel.
+static double getPanelCost(const KernelGraph &graph, const KernelNode &node,
+                           const Mapping &mapping) {
+  double width = estimateSize(graph, mapping.crossLoop);
+  double through = node.kind == KernelNode::Load ? 2 : 3;
+  std::optional<int64_t> step = graph.getStep(node, mapping.vectorLoop.back());
+  if (step && *step <= kMaxInterleavedChannels && *step == std::lround(width))
+    return through + width;
+
+  double rows = std::min<double>(mapping.lanes, kMaxTransposedSide);
+  double side = std::min(rows, std::exp2(std::ceil(std::log2(width))));
+  double square = rows + side * std::log2(side);
+  double length = estimateSize(graph, mapping.vectorLoop);
+  double scalarShare = std::fmod(length, rows) / length;
+  return through +
+         square * std::ceil(width / side) / width * mapping.lanes / rows +
+         scalarShare * 3 * mapping.lanes;
+}
+
+double mgb::getNodeCost(const KernelGraph &graph, NodeId id,
+                        const Mapping &mapping) {
+  const KernelNode &node = graph.getNodes()[id];
   if (!node.accessesMemory())
     return node.op ? getElementCost(node.op) : 0;
+  if (llvm::is_contained(mapping.panels, id))
+    return getPanelCost(graph, node, mapping);
 
-  std::optional<Polynomial> stride = graph.getAddress(node).getStride(dim);
+  std::optional<Polynomial> stride =
+      graph.getAddress(node).getStride(mapping.vectorLoop.back());
   if (!stride)
-    return (2 + kDivisionCost) * lanes;
+    return (2 + kDivisionCost) * mapping.lanes;
   std::optional<int64_t> step = stride->getConstant();
   if (step && *step >= -1 && *step <= 1)
     return *step < 0 ? 2 : 1;
-  if (step && *step > 1 && *step <= kMaxShuffledStride &&
-      node.kind == KernelNode::Load)
-    return 2.0 * static_cast<double>(*step);
-  return (node.kind == KernelNode::Load ? 2.0 : 3.0) * lanes;
+  double perPart = node.kind == KernelNode::Load ? 2 : 3;
+  if (step && std::abs(*step) <= kMaxShuffledStride)
+    return 2 + perPart * std::abs(static_cast<double>(*step));
+  return perPart * mapping.lanes;
 }
 
-double mgb::getPointCost(const KernelGraph &graph, const LoopDims &loop,
-                         unsigned lanes) {
-  auto estimateSize = [&](ArrayRef<unsigned> dims) {
-    return std::max(estimate(Polynomial(graph.getSize(dims))), 1.0);
-  };
-  double length = estimateSize(loop);
-  double row = estimateSize(graph.getRowDims());
-  double vectorsPerPoint = std::ceil(length / lanes) / length;
-  bool isAlongRow = llvm::is_contained(graph.getRowDims(), loop.back());
+double mgb::getPointCost(const KernelGraph &graph, const Mapping &mapping) {
+  // The loops that run for each row, or within a step of the vector loop.
+  ArrayRef<unsigned> innerDims = mapping.kind == ScheduleKind::Channel
+                                     ? mapping.crossLoop
+                                     : graph.getRowDims();
+  double length = estimateSize(graph, mapping.vectorLoop);
+  double inner = estimateSize(graph, innerDims);
+  double vectorsPerPoint = std::ceil(length / mapping.lanes) / length;
+  bool isAlongRow = mapping.kind == ScheduleKind::Row;
   // How often, for each point, the code around the vector loop runs.
-  double outside = isAlongRow ? 1 / row : 1 / (length * row);
+  double outside = isAlongRow ? 1 / inner : 1 / (length * inner);
 
   double cost = isAlongRow ? kLoopCost / length : kLoopCost * outside;
-  for (const KernelNode &node : graph.getNodes()) {
-    double once = getNodeCost(graph, node, loop.back(), lanes);
+  // Each channel is one more run of memory to keep open.
+  if (mapping.kind == ScheduleKind::Channel && mapping.panels.empty())
+    cost += inner / 4 * vectorsPerPoint;
+  for (auto [id, node] : llvm::enumerate(graph.getNodes())) {
+    double once = getNodeCost(graph, id, mapping);
     if (node.kind == KernelNode::Reduce)
-      cost += once * vectorsPerPoint + (isAlongRow ? kLaneFoldCost / row : 0);
-    else if (graph.variesWithinRow(node))
+      cost += once * vectorsPerPoint + (isAlongRow ? kLaneFoldCost / inner : 0);
+    else if ((node.dims & getDimMask(innerDims)) != 0)
       cost += once * vectorsPerPoint;
-    else if ((node.dims & getDimMask(loop)) != 0)
-      cost += once * vectorsPerPoint / row;
+    else if ((node.dims & getDimMask(mapping.vectorLoop)) != 0)
+      cost += once * vectorsPerPoint / inner;
     else if (node.dims != 0)
       cost += once * outside;
   }
   return cost;
 }
 
-double mgb::getReach(const KernelGraph &graph, const LoopDims &loop) {
-  double reach = 0;
+double mgb::getPointBytes(const KernelGraph &graph) {
+  double points = std::max(estimate(Polynomial(graph.getNumPoints())), 1.0);
+  llvm::SmallDenseSet<unsigned> seen;
+  double bytes = 0;
   for (const KernelNode &node : graph.getNodes()) {
-    if (!node.accessesMemory())
+    if (!node.accessesMemory() || !seen.insert(node.buffer).second)
       continue;
-    if (auto stride = graph.getAddress(node).getStride(loop.back()))
-      reach += std::log2(1 + estimate(*stride));
+    AffineExpr size =
+        multiply(graph.getOperandExtents(node.buffer), node.loc.getContext());
+    // A small part of a large array is still a small part.
+    double share = std::min<double>(estimate(Polynomial(size)) / points,
+                                    kMaxShuffledStride);
+    bytes += share * static_cast<double>(node.getBytes());
   }
-  return reach;
+  return std::max(bytes, 1.0);
 }

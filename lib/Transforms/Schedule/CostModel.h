@@ -7,25 +7,30 @@
 #ifndef MGB_LIB_TRANSFORMS_SCHEDULE_COSTMODEL_H
 #define MGB_LIB_TRANSFORMS_SCHEDULE_COSTMODEL_H
 
-#include "Mgb/Analysis/KernelGraph.h"
+#include "Mgb/Analysis/Loops.h"
 
 namespace mlir::mgb {
 
-/// Dimensions that one loop runs over together, outermost first.
-using LoopDims = SmallVector<unsigned>;
+/// One way to lay vectors over an iteration space.
+struct Mapping {
+  ScheduleKind kind;
+  LoopDims vectorLoop;
+  unsigned lanes;
+  /// Empty if there is none.
+  LoopDims crossLoop;
+  SmallVector<NodeId> panels;
+  /// The positions of the cross loop that a panel must hold.
+  int64_t block = 0;
+};
 
-/// The cost of one evaluation of `node`, if its vectors lie along `dim`.
-double getNodeCost(const KernelGraph &graph, const KernelNode &node,
-                   unsigned dim, unsigned lanes);
+/// The cost of one evaluation of a node, as a vector if it is one.
+double getNodeCost(const KernelGraph &graph, NodeId id, const Mapping &mapping);
 
-/// The cost for each point of the iteration space, if the vectors lie along
-/// `loop`.
-double getPointCost(const KernelGraph &graph, const LoopDims &loop,
-                    unsigned lanes);
+/// The cost for each point of the iteration space.
+double getPointCost(const KernelGraph &graph, const Mapping &mapping);
 
-/// How far apart in memory the iterations of `loop` are. The farthest loops
-/// should be outermost.
-double getReach(const KernelGraph &graph, const LoopDims &loop);
+/// The bytes that each point moves to or from memory.
+double getPointBytes(const KernelGraph &graph);
 
 } // namespace mlir::mgb
 

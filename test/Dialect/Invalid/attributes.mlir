@@ -68,3 +68,13 @@ module attributes {mgb.target = "native"} {}
 #target = #mgb.target<triple = "", cpu = "", features = "", vector_bits = 128, cache_bytes = 1>
 // expected-error @+1 {{has 'mgb.target', which must be an #mgb.target on a module}}
 func.func private @f() attributes {mgb.target = #target}
+
+// -----
+
+// expected-error @+1 {{requires at most 64 copies, but has 65}}
+#schedule = #mgb.schedule<loop, loops = [], lanes = 4, copies = 65>
+
+// -----
+
+// expected-error @+1 {{requires a tile of whole steps of 8, but has 12}}
+#schedule = #mgb.schedule<loop, loops = [], lanes = 4, unroll = 2, tile = 12>

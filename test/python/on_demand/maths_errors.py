@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from support import capi, checks, maths, samples
+from support import capi, checks, maths
 from support.build import BUILD_DIR
 from support.dtypes import f32, f64, ulp
 from support.extents import Symbol
