@@ -2,8 +2,10 @@ mgb_tablegen(Dialect/Dialect.td Dialect/Dialect.h.inc -gen-dialect-decls)
 mgb_tablegen(Dialect/Dialect.td Dialect/Dialect.cpp.inc -gen-dialect-defs)
 mgb_tablegen(Dialect/Modes.td Dialect/Modes.h.inc -gen-enum-decls)
 mgb_tablegen(Dialect/Modes.td Dialect/Modes.cpp.inc -gen-enum-defs)
-mgb_tablegen(Dialect/Schedule.td Dialect/ScheduleKind.h.inc -gen-enum-decls)
-mgb_tablegen(Dialect/Schedule.td Dialect/ScheduleKind.cpp.inc -gen-enum-defs)
+foreach(name IN ITEMS Schedule GpuSchedule)
+  mgb_tablegen(Dialect/${name}.td Dialect/${name}Kind.h.inc -gen-enum-decls)
+  mgb_tablegen(Dialect/${name}.td Dialect/${name}Kind.cpp.inc -gen-enum-defs)
+endforeach()
 mgb_tablegen(Dialect/Ops.td Dialect/Attributes.h.inc
   -gen-attrdef-decls -attrdefs-dialect=mgb)
 mgb_tablegen(Dialect/Ops.td Dialect/Attributes.cpp.inc

@@ -15,6 +15,7 @@ mgb_add_library(MgbCodegen
   Lanes.cpp
   LibraryMath.cpp
   LibraryTable.cpp
+  LowerDeviceMath.cpp
   LowerMath.cpp
   NarrowFloats.cpp
   NodeEmitter.cpp

@@ -8,11 +8,6 @@
 
 namespace mlir::mgb {
 
-static std::string getCName(Operation *op, Type elementType) {
-  StringRef name = isa<math::PowFOp>(op) ? "pow" : op->getName().stripDialect();
-  return (name + (elementType.isF32() ? "f" : "")).str();
-}
-
 /// The narrowest variant that takes all of `x`, or else the widest.
 static const LibraryFunction &chooseVariant(ArrayRef<LibraryFunction> variants,
                                             Expr x) {
@@ -96,7 +91,7 @@ Expr LibraryMath::mendHugeArguments(Operation *op, ArrayRef<Expr> operands,
 }
 
 FailureOr<LibraryFunction> LibraryMath::find(Operation *op, Expr x) const {
-  std::string name = getCName(op, x.getElementType());
+  std::string name = getLibraryName(op, x.getElementType());
   ArrayRef<LibraryFunction> variants =
       LibraryTable::getBuiltin().lookup(name, backend);
   if (variants.empty())

@@ -2,6 +2,9 @@
 
 #include "Mgb/Codegen/LibraryTable.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -40,6 +43,25 @@ static LibraryFunction getSleefVariant(StringRef name, int64_t elementBits,
           lanes};
 }
 
+static constexpr StringLiteral kDeviceFunctions[] = {
+    "acos",  "acosh", "asin", "asinh", "atan",  "atan2", "atanh",
+    "cbrt",  "cos",   "cosh", "erf",   "erfc",  "exp",   "exp2",
+    "expm1", "fmod",  "log",  "log10", "log1p", "log2",  "pow",
+    "rsqrt", "sin",   "sinh", "tan",   "tanh"};
+
+static void addDeviceFunction(LibraryTable &table, StringRef name, bool isF32) {
+  std::string cName = (name + (isF32 ? "f" : "")).str();
+  size_t arity = name == "atan2" || name == "fmod" || name == "pow" ? 2 : 1;
+  table.add(cName, "nvptx64", {"__nv_" + cName, 0});
+  table.add(cName, "amdgcn",
+            {llvm::formatv("__ocml_{0}_f{1}", name, isF32 ? 32 : 64), 0});
+  // OpenCL's built-in functions are overloaded, so their names are mangled.
+  table.add(cName, "spirv64",
+            {llvm::formatv("_Z{0}{1}{2}", name.size(), name,
+                           std::string(arity, isF32 ? 'f' : 'd')),
+             0});
+}
+
 const LibraryTable &LibraryTable::getBuiltin() {
   static const LibraryTable builtin = [] {
     LibraryTable table;
@@ -49,6 +71,10 @@ const LibraryTable &LibraryTable::getBuiltin() {
                   getSleefVariant(name, 32, build));
         table.add(name, build.backend, getSleefVariant(name, 64, build));
       }
+    }
+    for (StringRef name : kDeviceFunctions) {
+      for (bool isF32 : {true, false})
+        addDeviceFunction(table, name, isF32);
     }
     return table;
   }();
@@ -76,6 +102,23 @@ StringRef getLibraryBackend(TargetAttr target) {
   if (!target.hasFeature("avx2") || !target.hasFeature("fma"))
     return "x86-sse2";
   return target.hasFeature("avx512vl") ? "x86-avx512" : "x86-avx2";
+}
+
+bool needsImplementation(Operation *op) {
+  if (isa<math::AbsFOp, math::CeilOp, math::ClampFOp, math::CopySignOp,
+          math::FloorOp, math::FmaOp, math::RoundEvenOp, math::RoundOp,
+          math::SqrtOp, math::TruncOp>(op))
+    return false;
+  return (isa<arith::RemFOp>(op) ||
+          isa_and_present<math::MathDialect>(op->getDialect())) &&
+         isa<FloatType>(getElementTypeOrSelf(op->getResult(0)));
+}
+
+std::string getLibraryName(Operation *op, Type elementType) {
+  StringRef name = isa<math::PowFOp>(op)    ? "pow"
+                   : isa<arith::RemFOp>(op) ? "fmod"
+                                            : op->getName().stripDialect();
+  return (name + (elementType.isF32() ? "f" : "")).str();
 }
 
 } // namespace mlir::mgb

@@ -8,6 +8,7 @@
 #include "NarrowFloats.h"
 #include "Substitutes.h"
 
+#include "Mgb/Codegen/LibraryTable.h"
 #include "Mgb/Dialect/Dialect.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -21,17 +22,6 @@ namespace mlir::mgb {
 
 static bool isNarrowFloat(Type type) {
   return isa<Float16Type, BFloat16Type>(getElementTypeOrSelf(type));
-}
-
-/// Whether `op` is a float function that LLVM cannot be trusted to get right.
-static bool needsImplementation(Operation *op) {
-  if (isa<math::AbsFOp, math::CeilOp, math::ClampFOp, math::CopySignOp,
-          math::FloorOp, math::FmaOp, math::RoundEvenOp, math::RoundOp,
-          math::SqrtOp, math::TruncOp>(op))
-    return false;
-  return (isa<arith::RemFOp>(op) ||
-          isa_and_present<math::MathDialect>(op->getDialect())) &&
-         isa<FloatType>(getElementTypeOrSelf(op->getResult(0)));
 }
 
 static bool isWidening(Operation *op) {

@@ -1,5 +1,6 @@
 mgb_add_library(MgbConversion
   AffineBinder.cpp
+  Constants.cpp
   FromLinalg/ElementOps.cpp
   FromLinalg/FromLinalg.cpp
   FromLinalg/Reductions.cpp
@@ -9,6 +10,14 @@ mgb_add_library(MgbConversion
   FromTosa/FromTosa.cpp
   Fusions.cpp
   FusionsToAffine/FusionsToAffine.cpp
+  FusionsToGpu/DeviceIndex.cpp
+  FusionsToGpu/FusionsToGpu.cpp
+  FusionsToGpu/GpuEmitter.cpp
+  FusionsToGpu/HostIndex.cpp
+  FusionsToGpu/KernelModule.cpp
+  FusionsToGpu/LaunchPlan.cpp
+  FusionsToGpu/ThreadBlock.cpp
+  FusionsToGpu/TileEmitter.cpp
   FusionsToLinalg/FusionsToLinalg.cpp
   FusionsToLinalg/GenericEmitter.cpp
   FusionsToLinalg/Stages.cpp
@@ -22,11 +31,15 @@ mgb_add_library(MgbConversion
   FusionsToVector/SplitKernels.cpp
   FusionsToVector/VectorAccess.cpp
   FusionsToVector/VectorEmitter.cpp
+  GpuToLLVM/DeviceBuiltins.cpp
+  GpuToLLVM/KernelsToLLVM.cpp
   HostEntry/DLPack.cpp
   HostEntry/Descriptor.cpp
   HostEntry/HostEntry.cpp
   HostEntry/Views.cpp
   Importer.cpp
+  LowerLaunches/LowerLaunches.cpp
+  LowerLaunches/Scratch.cpp
   LowerThreads/LowerThreads.cpp
   MemRefParts.cpp
   Progression.cpp

@@ -2,7 +2,9 @@ mgb_add_library(MgbDialect
   Dialect.cpp
   Folders.cpp
   FusionOp.cpp
+  GpuSchedule.cpp
   Indexing.cpp
+  LoopLists.cpp
   Operator.cpp
   Ops.cpp
   Polynomial.cpp

@@ -98,10 +98,16 @@ Operation *MgbDialect::materializeConstant(OpBuilder &builder, Attribute value,
 
 LogicalResult MgbDialect::verifyOperationAttribute(Operation *op,
                                                    NamedAttribute attribute) {
-  if (attribute.getName() == TargetAttr::kAttrName &&
-      !(isa<ModuleOp>(op) && isa<TargetAttr>(attribute.getValue())))
+  StringRef name = attribute.getName();
+  if (name != TargetAttr::kAttrName && name != TargetAttr::kDeviceAttrName)
+    return success();
+  auto target = dyn_cast<TargetAttr>(attribute.getValue());
+  if (!target || !isa<ModuleOp>(op))
     return op->emitOpError("has '")
-           << TargetAttr::kAttrName
-           << "', which must be an #mgb.target on a module";
+           << name << "', which must be an #mgb.target on a module";
+  if (target.isGpu() != (name == TargetAttr::kDeviceAttrName))
+    return op->emitOpError("requires a CPU as '")
+           << TargetAttr::kAttrName << "', and a GPU as '"
+           << TargetAttr::kDeviceAttrName << "'";
   return success();
 }

@@ -59,6 +59,13 @@ static LogicalResult verifyMap(FusionOp op, unsigned output,
 }
 
 static LogicalResult verifySchedules(FusionOp op, ArrayAttr schedules) {
+  if (!schedules.empty() &&
+      llvm::all_of(schedules, llvm::IsaPred<GpuScheduleAttr>)) {
+    if (cast<GpuScheduleAttr>(schedules.getValue().back()).hasConditions())
+      return op.emitOpError("requires a last schedule that always applies, but "
+                            "that one has conditions");
+    return success();
+  }
   if (schedules.empty() ||
       !llvm::all_of(schedules, llvm::IsaPred<ScheduleAttr>))
     return op.emitOpError("requires a list of #mgb.schedule, but has ")

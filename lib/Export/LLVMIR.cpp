@@ -2,6 +2,7 @@
 
 #include "Mgb/Export/LLVMIR.h"
 
+#include "Translation.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -27,13 +28,17 @@ std::unique_ptr<llvm::TargetMachine> mgb::createTargetMachine(ModuleOp module) {
     llvm::InitializeNativeTargetAsmPrinter();
   });
 
-  TargetAttr target = getOrSetTarget(module);
+  return createTargetMachine(getOrSetTarget(module), module.getLoc());
+}
+
+std::unique_ptr<llvm::TargetMachine> mgb::createTargetMachine(TargetAttr target,
+                                                              Location loc) {
   llvm::Triple triple(target.getTriple());
   std::string reason;
   const llvm::Target *backend =
       llvm::TargetRegistry::lookupTarget(triple, reason);
   if (!backend || !triple.isArch64Bit()) {
-    module.emitError("requires a 64-bit target that LLVM supports, but has '")
+    emitError(loc, "requires a 64-bit target that LLVM supports, but has '")
         << target.getTriple() << "'";
     return nullptr;
   }
@@ -61,7 +66,8 @@ static void inlineLoneKernels(llvm::Module &module) {
   }
 }
 
-static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+void mgb::runLLVMPipeline(llvm::Module &module, llvm::TargetMachine &machine,
+                          StringRef pipeline) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraphs;
@@ -74,24 +80,31 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   builder.crossRegisterProxies(loops, functions, callGraphs, modules);
 
   llvm::ModulePassManager passes;
-  llvm::cantFail(builder.parsePassPipeline(passes, kPipeline));
-  inlineLoneKernels(module);
+  llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
   passes.run(module, modules);
 }
 
-std::unique_ptr<llvm::Module> mgb::exportLLVMIR(ModuleOp module,
-                                                llvm::TargetMachine &machine,
-                                                llvm::LLVMContext &context) {
+std::unique_ptr<llvm::Module>
+mgb::translateToLLVMIR(ModuleOp module, llvm::TargetMachine &machine,
+                       llvm::LLVMContext &context) {
   registerBuiltinDialectTranslation(*module.getContext());
   registerLLVMDialectTranslation(*module.getContext());
   module->setAttr(
       LLVM::LLVMDialect::getDataLayoutAttrName(),
       StringAttr::get(module.getContext(),
                       machine.createDataLayout().getStringRepresentation()));
+  return translateModuleToLLVMIR(module, context, "mgb");
+}
+
+std::unique_ptr<llvm::Module> mgb::exportLLVMIR(ModuleOp module,
+                                                llvm::TargetMachine &machine,
+                                                llvm::LLVMContext &context) {
   std::unique_ptr<llvm::Module> result =
-      translateModuleToLLVMIR(module, context, "mgb");
-  if (result)
-    optimize(*result, machine);
+      translateToLLVMIR(module, machine, context);
+  if (result) {
+    inlineLoneKernels(*result);
+    runLLVMPipeline(*result, machine, kPipeline);
+  }
   return result;
 }
 

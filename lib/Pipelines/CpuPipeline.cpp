@@ -42,17 +42,25 @@ void mgb::buildCpuLoopStages(OpPassManager &pm, const CpuOptions &options) {
 void mgb::buildCpuLLVMStages(OpPassManager &pm) {
   pm.addPass(createForallToParallelLoopPass());
   pm.addPass(createLowerThreadsPass());
+  buildHostStages(pm);
+}
+
+void mgb::buildHostStages(OpPassManager &pm) {
   pm.addPass(createEmitHostEntryPass());
   pm.addPass(createLowerMathPass());
   pm.addPass(createLowerToLLVMPass({.keepTarget = true}));
 }
 
-void mgb::buildCpuPipeline(OpPassManager &pm, const CpuOptions &options) {
+void mgb::buildFrontStages(OpPassManager &pm, bool fuse) {
   buildInlinePipeline(pm);
-  if (options.fuse)
+  if (fuse)
     buildFusePipeline(pm);
   else
     buildUnfusedPipeline(pm);
+}
+
+void mgb::buildCpuPipeline(OpPassManager &pm, const CpuOptions &options) {
+  buildFrontStages(pm, options.fuse);
   buildCpuPlanningStages(pm, options);
   buildCpuLoopStages(pm, options);
   buildCpuLLVMStages(pm);

@@ -6,6 +6,7 @@
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Dialect/Dialect.h"
 #include "Mgb/Pipelines/CpuPipeline.h"
+#include "Mgb/Pipelines/GpuPipeline.h"
 #include "Mgb/Pipelines/Pipelines.h"
 #include "Mgb/Transforms/Passes.h"
 #include "mlir/Dialect/Affine/IR/ValueBoundsOpInterfaceImpl.h"
@@ -19,6 +20,7 @@
 #include "mlir/Dialect/ControlFlow/Transforms/BufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Transforms/BufferizableOpInterfaceImpl.h"
@@ -38,11 +40,12 @@
 using namespace mlir;
 
 void mgb::registerDialects(DialectRegistry &registry) {
-  registry.insert<MgbDialect, affine::AffineDialect, arith::ArithDialect,
-                  bufferization::BufferizationDialect, cf::ControlFlowDialect,
-                  func::FuncDialect, linalg::LinalgDialect, LLVM::LLVMDialect,
-                  math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
-                  tensor::TensorDialect, vector::VectorDialect>();
+  registry
+      .insert<MgbDialect, affine::AffineDialect, arith::ArithDialect,
+              bufferization::BufferizationDialect, cf::ControlFlowDialect,
+              func::FuncDialect, gpu::GPUDialect, linalg::LinalgDialect,
+              LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect,
+              scf::SCFDialect, tensor::TensorDialect, vector::VectorDialect>();
   func::registerInlinerExtension(registry);
 
   registerBufferizationModels(registry);
@@ -112,4 +115,5 @@ void mgb::registerPasses() {
         buildConvertToLinalgPipeline(pm, {flags.widenSums});
       });
   registerCpuPipelines();
+  registerGpuPipelines();
 }

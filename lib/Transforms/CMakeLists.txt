@@ -13,8 +13,10 @@ mgb_add_library(MgbTransforms
   Fusion/Outline.cpp
   ImportBuffers.cpp
   InferShapes.cpp
+  KeepScalarsOnDevice.cpp
   Places.cpp
   ResolveShapes.cpp
+  Schedule/ChooseGpuSchedules.cpp
   Schedule/ChooseSchedules.cpp
   Schedule/CostModel.cpp
   Schedule/Mappings.cpp

@@ -18,22 +18,31 @@ struct SetTarget : mgb::impl::SetTargetPassBase<SetTarget> {
 
   void runOnOperation() final {
     ModuleOp module = getOperation();
-    if (target.empty()) {
-      getOrSetTarget(module);
-      return;
-    }
-    llvm::Expected<TargetAttr> named = lookupTarget(&getContext(), target);
-    if (!named) {
-      emitError(module.getLoc(), toString(named.takeError()));
+    if (!target.empty() && failed(setNamed(module)))
       return signalPassFailure();
-    }
-    module->setAttr(TargetAttr::kAttrName, *named);
+    getOrSetTarget(module);
+    if (gpu)
+      getOrSetDevice(module);
+  }
+
+  LogicalResult setNamed(ModuleOp module) {
+    llvm::Expected<TargetAttr> named = lookupTarget(&getContext(), target);
+    if (!named)
+      return emitError(module.getLoc(), toString(named.takeError()));
+    if (named->isGpu() != gpu)
+      return emitError(module.getLoc(), "requires the name of a ")
+             << (gpu ? "GPU" : "CPU") << ", but has '" << target.getValue()
+             << "'";
+    module->setAttr(gpu ? TargetAttr::kDeviceAttrName : TargetAttr::kAttrName,
+                    *named);
+    return success();
   }
 };
 
 struct DropTarget : mgb::impl::DropTargetPassBase<DropTarget> {
   void runOnOperation() final {
     getOperation()->removeAttr(TargetAttr::kAttrName);
+    getOperation()->removeAttr(TargetAttr::kDeviceAttrName);
   }
 };
 } // namespace

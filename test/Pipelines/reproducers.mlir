@@ -11,7 +11,7 @@
 // RUN: %{fail} 2>&1 | FileCheck %s --check-prefix=ERROR
 // RUN: FileCheck %s --input-file=%t --check-prefix=WHOLE
 // RUN: not mgb-opt %t --run-reproducer 2>&1 | FileCheck %s --check-prefix=ERROR
-// WHOLE: pipeline: "builtin.module({{.*}}alone=true{{.*}}mgb-set-target{target=x86-64-v3}
+// WHOLE: pipeline: "builtin.module({{.*}}alone=true{{.*}}mgb-set-target{gpu=false target=x86-64-v3}
 
 // A local one starts at the pass that failed.
 

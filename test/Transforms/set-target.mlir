@@ -6,5 +6,5 @@
 // NONE: module {
 // AVX2: cpu = "x86-64-v3", features = "{{.*}}+avx2{{.*}}", vector_bits = 256
 // NEON: triple = "aarch64-unknown-linux-gnu"{{.*}}vector_bits = 128
-// UNKNOWN: error: unknown target 'z80': expected native, aarch64, or
+// UNKNOWN: error: unknown target 'z80': expected native, aarch64, an x86-64
 module {}

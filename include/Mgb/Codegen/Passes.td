@@ -26,4 +26,20 @@ def LowerMathPass : Pass<"mgb-lower-math", "::mlir::ModuleOp"> {
   ];
 }
 
+def LowerDeviceMathPass : Pass<"mgb-lower-device-math", "::mlir::ModuleOp"> {
+  let summary = "Implement maths functions in GPU kernels";
+  let description = [{
+    Turns each inexact `math` op in a `gpu.module` into a call of libdevice, of
+    OCML or of an OpenCL built-in. For SPIR-V it also expands what such a device
+    may lack: conversions of f16 and bf16, the high halves of products, and a
+    maximum or minimum that keeps NaN.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::func::FuncDialect",
+    "::mlir::math::MathDialect",
+    "::mlir::mgb::MgbDialect",
+  ];
+}
+
 #endif // MGB_CODEGEN_PASSES_TD

@@ -37,6 +37,22 @@ def FusionsToVectorPass : Pass<"mgb-fusions-to-vector", "::mlir::ModuleOp"> {
   ];
 }
 
+def FusionsToGpuPass : Pass<"mgb-fusions-to-gpu", "::mlir::ModuleOp"> {
+  let summary = "Lower scheduled fusions to GPU kernels and their launches";
+  let description = [{
+    Each schedule that may apply becomes a `gpu.func` in `@mgb.kernels`, or one
+    for each phase if it splits rows and the device has no grid barrier. Equal
+    kernels are kept once. The fusion becomes a `gpu.launch_func` of the first
+    schedule whose conditions hold, after the arithmetic for its geometry.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect",
+    "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::mgb::MgbDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect",
+  ];
+}
+
 def FusionsToLinalgPass : Pass<"mgb-fusions-to-linalg"> {
   let summary = "Lower fusions on tensors to linalg";
   let description = [{
@@ -100,6 +116,36 @@ def LowerThreadsPass : Pass<"mgb-lower-threads", "::mlir::ModuleOp"> {
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+  ];
+}
+
+def LowerLaunchesPass : Pass<"mgb-lower-launches", "::mlir::ModuleOp"> {
+  let summary = "Launch GPU kernels through the runtime";
+  let description = [{
+    In functions that `mgb-plan-workspace` has planned, each `gpu.launch_func`
+    becomes a call of `mgbLaunch`, with memrefs as bare pointers, and each
+    `gpu.alloc` a part of the workspace. The module gains the `MgbModule` that
+    lists its kernels. Any other op that touches an array is an error.
+  }];
+  let options = [
+    Option<"driver", "driver", "std::string", "",
+           "The driver that loads the kernels; by default the device's own">,
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::mgb::MgbDialect",
+  ];
+}
+
+def KernelsToLLVMPass : Pass<"mgb-kernels-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Convert GPU kernels to the LLVM dialect";
+  let description = [{
+    After `mgb-lower-device-math` and `mgb-lower-launches`, turns `@mgb.kernels`
+    into a plain module for LLVM's NVPTX, AMDGPU or SPIR-V backend.
+  }];
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::mgb::MgbDialect",
   ];
 }
 

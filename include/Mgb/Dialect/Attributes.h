@@ -6,6 +6,7 @@
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/OpImplementation.h"
 
+#include "Mgb/Dialect/GpuScheduleKind.h.inc"
 #include "Mgb/Dialect/ScheduleKind.h.inc"
 
 #define GET_ATTRDEF_CLASSES

@@ -33,6 +33,11 @@ void buildCpuPlanningStages(OpPassManager &pm, const CpuOptions &options);
 void buildCpuLoopStages(OpPassManager &pm, const CpuOptions &options);
 void buildCpuLLVMStages(OpPassManager &pm);
 
+/// How the pipelines of all targets begin, up to fusions, and how they end: in
+/// entry points, and the host's code in the LLVM dialect.
+void buildFrontStages(OpPassManager &pm, bool fuse);
+void buildHostStages(OpPassManager &pm);
+
 void registerCpuPipelines();
 
 } // namespace mlir::mgb

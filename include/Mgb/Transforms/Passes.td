@@ -8,11 +8,14 @@ include "mlir/Pass/PassBase.td"
 def SetTargetPass : Pass<"mgb-set-target", "::mlir::ModuleOp"> {
   let summary = "Name the machine to compile for";
   let description = [{
-    Sets the module's `mgb.target`. With no name, a target already there stays.
+    Sets the module's `mgb.target`, and with `gpu` its `mgb.device`.
+    With no name, a target already there stays.
   }];
   let options = [
     Option<"target", "target", "std::string", "",
-           "native, aarch64, or an x86-64 processor such as x86-64-v3">,
+           "native, aarch64, an x86-64 processor such as x86-64-v3, or a GPU">,
+    Option<"gpu", "gpu", "bool", "false",
+           "Whether the name is a GPU's, by default sm_80">,
   ];
   let dependentDialects = ["::mlir::mgb::MgbDialect"];
 }
@@ -20,8 +23,8 @@ def SetTargetPass : Pass<"mgb-set-target", "::mlir::ModuleOp"> {
 def DropTargetPass : Pass<"mgb-drop-target", "::mlir::ModuleOp"> {
   let summary = "Remove the module's target";
   let description = [{
-    `mgb.target` is all that is left of the dialect once fusions are lowered.
-    Without it, a tool that does not know mgb can read the module.
+    Targets are all that is left of the dialect once fusions are lowered.
+    Without them, a tool that does not know mgb can read the module.
   }];
 }
 
@@ -122,6 +125,27 @@ def ChooseSchedulesPass : Pass<"mgb-choose-schedules", "::mlir::ModuleOp"> {
     Gives each fusion that has none a list of `#mgb.schedule`: which dimensions
     merge, which loop holds the vectors, how work is shared among threads, and
     what is kept between the sweeps of a row.
+  }];
+  let dependentDialects = ["::mlir::mgb::MgbDialect"];
+}
+
+def KeepScalarsOnDevicePass
+    : Pass<"mgb-keep-scalars-on-device", "::mlir::ModuleOp"> {
+  let summary = "Pass computed scalars as tensors of rank 0";
+  let description = [{
+    The host cannot read what a GPU computes without waiting for it. So a fusion
+    reads another's scalar from its tensor, and a function that has no callers
+    returns tensors for scalars, which its entry does not tell apart.
+  }];
+  let dependentDialects = ["::mlir::mgb::MgbDialect"];
+}
+
+def ChooseGpuSchedulesPass
+    : Pass<"mgb-choose-gpu-schedules", "::mlir::ModuleOp"> {
+  let summary = "Decide how each fusion on memrefs runs on the GPU";
+  let description = [{
+    Gives each fusion that has none a list of `#mgb.gpu_schedule`: one for each
+    bucket of sizes that the types leave open, with wide accesses and without.
   }];
   let dependentDialects = ["::mlir::mgb::MgbDialect"];
 }

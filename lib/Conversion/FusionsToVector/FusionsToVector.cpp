@@ -112,7 +112,8 @@ func::FuncOp FusionLowering::emitKernel(const LoopPlan &plan,
 LogicalResult FusionLowering::lower(const KernelGraph &graph,
                                     ImplicitLocOpBuilder &builder) {
   FusionOp fusion = graph.getFusion();
-  if (!fusion.getSchedules())
+  if (!fusion.getSchedules() ||
+      !isa<ScheduleAttr>(fusion.getSchedulesAttr()[0]))
     return fusion.emitOpError("has no schedules: run --mgb-schedule first");
   SmallVector<Value> operands = castToStorage(builder, fusion.getOperands());
   SmallVector<Value> symbols = materializeSymbols(builder, graph, operands);

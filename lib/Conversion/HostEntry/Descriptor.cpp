@@ -2,9 +2,10 @@
 
 #include "Descriptor.h"
 
+#include "../Constants.h"
 #include "Mgb/Conversion/DLPack.h"
 #include "Mgb/Conversion/HostEntry.h"
-#include "Mgb/Conversion/MemRefParts.h"
+#include "Mgb/Dialect/Kernels.h"
 #include "Mgb/Transforms/Signature.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -63,108 +64,6 @@ FailureOr<Descriptor> mlir::mgb::describe(func::FuncOp function) {
   return descriptor;
 }
 
-/// Adds a constant that only this module sees, and returns its address.
-static Value emitPrivateGlobal(ImplicitLocOpBuilder &builder, StringRef name,
-                               Type type, Attribute value,
-                               SymbolTable &symbols) {
-  OpBuilder detached(builder.getContext());
-  auto global = LLVM::GlobalOp::create(detached, builder.getLoc(), type,
-                                       /*isConstant=*/true,
-                                       LLVM::Linkage::Private, name, value);
-  symbols.insert(global);
-  return LLVM::AddressOfOp::create(builder, global);
-}
-
-Value mlir::mgb::emitString(ImplicitLocOpBuilder &builder, StringRef text,
-                            SymbolTable &symbols) {
-  std::string terminated = text.str() + '\0';
-  return emitPrivateGlobal(
-      builder, "mgb.text",
-      LLVM::LLVMArrayType::get(builder.getI8Type(), terminated.size()),
-      builder.getStringAttr(terminated), symbols);
-}
-
-namespace {
-
-/// Builds a constant whose structs are laid out as C's are.
-class ConstantBuilder {
-public:
-  ConstantBuilder(Location loc, Block *block, SymbolTable &symbols)
-      : builder(loc, loc.getContext()), symbols(symbols),
-        pointerType(LLVM::LLVMPointerType::get(loc.getContext())) {
-    builder.setInsertionPointToStart(block);
-  }
-
-  template <typename T>
-  Value integer(T value) {
-    return LLVM::ConstantOp::create(
-        builder, builder.getIntegerType(sizeof(T) * 8), int64_t(value));
-  }
-
-  Value string(StringRef text) { return emitString(builder, text, symbols); }
-
-  /// The address of an array, or null if it is empty.
-  Value array(ArrayRef<int64_t> values) {
-    if (values.empty())
-      return LLVM::ZeroOp::create(builder, pointerType);
-    Attribute contents = builder.getI64TensorAttr(values);
-    Value &address = arrays[contents];
-    if (!address)
-      address = emitPrivateGlobal(
-          builder, "mgb.integers",
-          LLVM::LLVMArrayType::get(builder.getI64Type(), values.size()),
-          contents, symbols);
-    return address;
-  }
-
-  Value address(LLVM::GlobalOp global) {
-    return LLVM::AddressOfOp::create(builder, global);
-  }
-
-  Value address(func::FuncOp function) {
-    return castTo(builder, pointerType,
-                  func::ConstantOp::create(builder, function.getFunctionType(),
-                                           SymbolRefAttr::get(function)));
-  }
-
-  Value structure(ArrayRef<Value> members) {
-    auto type = LLVM::LLVMStructType::getLiteral(
-        builder.getContext(), llvm::to_vector(ValueRange(members).getTypes()));
-    Value result = LLVM::PoisonOp::create(builder, type);
-    for (auto [index, member] : llvm::enumerate(members))
-      result = LLVM::InsertValueOp::create(builder, result, member, index);
-    return result;
-  }
-
-private:
-  ImplicitLocOpBuilder builder;
-  SymbolTable &symbols;
-  Type pointerType;
-  DenseMap<Attribute, Value> arrays;
-};
-
-} // namespace
-
-static LLVM::GlobalOp
-emitGlobal(Location loc, StringRef name, LLVM::Linkage linkage,
-           SymbolTable &symbols,
-           function_ref<Value(ConstantBuilder &)> buildValue) {
-  auto initializer = std::make_unique<Block>();
-  ConstantBuilder constants(loc, initializer.get(), symbols);
-  Value value = buildValue(constants);
-  OpBuilder builder(loc.getContext());
-  builder.setInsertionPointToEnd(initializer.get());
-  LLVM::ReturnOp::create(builder, loc, value);
-
-  builder.clearInsertionPoint();
-  auto global =
-      LLVM::GlobalOp::create(builder, loc, value.getType(),
-                             /*isConstant=*/true, linkage, name, Attribute());
-  global.getInitializerRegion().push_back(initializer.release());
-  symbols.insert(global);
-  return global;
-}
-
 static Value buildParameter(ConstantBuilder &c, const Parameter &parameter) {
   const DLDataType &dtype = parameter.dtype;
   return c.structure({
@@ -194,6 +93,7 @@ LLVM::GlobalOp mlir::mgb::emitDescriptor(const Descriptor &descriptor,
       emitGlobal(run.getLoc(), "mgb.parameters", LLVM::Linkage::Private,
                  symbols, buildParameters);
 
+  auto module = symbols.lookup<LLVM::GlobalOp>(kRuntimeModuleName);
   auto buildFunction = [&](ConstantBuilder &c) {
     return c.structure({
         c.integer<uint32_t>(MGB_ABI_VERSION),
@@ -205,7 +105,7 @@ LLVM::GlobalOp mlir::mgb::emitDescriptor(const Descriptor &descriptor,
         c.address(parameters),
         c.address(shapes),
         c.address(run),
-        /*module=*/c.array({}),
+        module ? c.address(module) : c.null(),
     });
   };
   return emitGlobal(run.getLoc(), (kDescriptorPrefix + descriptor.name).str(),

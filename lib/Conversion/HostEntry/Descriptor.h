@@ -36,10 +36,6 @@ FailureOr<Descriptor> describe(func::FuncOp function);
 LLVM::GlobalOp emitDescriptor(const Descriptor &descriptor, func::FuncOp shapes,
                               func::FuncOp run, SymbolTable &symbols);
 
-/// Adds a C string to the module, and returns its address.
-Value emitString(ImplicitLocOpBuilder &builder, StringRef text,
-                 SymbolTable &symbols);
-
 } // namespace mlir::mgb
 
 #endif // MGB_LIB_CONVERSION_HOSTENTRY_DESCRIPTOR_H

@@ -2,6 +2,7 @@
 
 #include "Views.h"
 
+#include "../Constants.h"
 #include "Descriptor.h"
 
 #include "Mgb/Conversion/MemRefParts.h"

@@ -1,0 +1,76 @@
+//===- GpuAccess.cpp - How a GPU kernel meets memory ----------------------===//
+
+#include "Mgb/Analysis/GpuAccess.h"
+
+using namespace mlir;
+using namespace mlir::mgb;
+
+bool mgb::isStreamed(const KernelGraph &graph, const KernelNode &node) {
+  uint64_t all = llvm::maskTrailingOnes<uint64_t>(graph.getExtents().size());
+  return node.accessesMemory() && node.dims == all;
+}
+
+bool mgb::isDenseAlong(const KernelGraph &graph, const KernelNode &node,
+                       const LoopDims &loop) {
+  std::optional<Polynomial> stride =
+      graph.getAddress(node).getStride(loop.back());
+  return stride == Polynomial(1) || stride == Polynomial(-1);
+}
+
+bool mgb::needsTile(const KernelGraph &graph, const KernelNode &node,
+                    const LoopDims &x, const LoopDims &y) {
+  return node.kind == KernelNode::Load && node.access.guards.empty() &&
+         (node.dims & getDimMask(x)) != 0 && !isDenseAlong(graph, node, x) &&
+         isDenseAlong(graph, node, y);
+}
+
+std::optional<WideAccess> mgb::findWideAccess(const KernelGraph &graph,
+                                              const KernelNode &node,
+                                              ArrayRef<LoopDims> loops,
+                                              const LoopDims &loop,
+                                              unsigned width) {
+  if (!node.accessesMemory() || width == 1)
+    return std::nullopt;
+  auto rulesOut = [&](const Polynomial &count) {
+    return count.getConstant().value_or(0) % int64_t{width} != 0;
+  };
+  Polynomial address = graph.getAddress(node);
+  if (address.getStride(loop.back()) != Polynomial(1) ||
+      rulesOut(Polynomial(graph.getSize(loop))) ||
+      (Access{{}, node.access.guards}.getDims() & getDimMask(loop)) != 0)
+    return std::nullopt;
+
+  MLIRContext *context = node.elementType.getContext();
+  WideAccess access;
+  for (const LoopDims &other : loops) {
+    if (other == loop)
+      continue;
+    std::optional<Polynomial> stride = address.getStride(other.back());
+    if (!stride || rulesOut(*stride))
+      return std::nullopt;
+    if (!stride->getConstant())
+      access.strides.push_back(stride->toExpr(context));
+  }
+  AffineExprs origin(graph.getExtents().size(),
+                     getAffineConstantExpr(0, context));
+  access.offset = normalize(address.toExpr(context).replaceDims(origin));
+  if (rulesOut(Polynomial(access.offset)))
+    return std::nullopt;
+  return access;
+}
+
+SmallVector<uint64_t> mgb::findSweepsOfNodes(const KernelGraph &graph) {
+  ArrayRef<KernelNode> nodes = graph.getNodes();
+  SmallVector<uint64_t> sweeps(nodes.size());
+  for (auto [sweep, roots] : llvm::enumerate(graph.getSweeps())) {
+    for (NodeId root : roots)
+      sweeps[root] = uint64_t{1} << sweep;
+  }
+  for (NodeId id : llvm::reverse(llvm::seq<NodeId>(nodes.size()))) {
+    for (NodeId operand : nodes[id].operands) {
+      if (graph.variesWithinRow(nodes[operand]))
+        sweeps[operand] |= sweeps[id];
+    }
+  }
+  return sweeps;
+}

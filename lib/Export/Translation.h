@@ -1,0 +1,25 @@
+//===- Translation.h - The steps that host and device share -----*- C++ -*-===//
+
+#ifndef MGB_LIB_EXPORT_TRANSLATION_H
+#define MGB_LIB_EXPORT_TRANSLATION_H
+
+#include "Mgb/Export/LLVMIR.h"
+
+namespace mlir::mgb {
+
+/// Reports an error at `loc` and returns null if LLVM lacks the target.
+std::unique_ptr<llvm::TargetMachine> createTargetMachine(TargetAttr target,
+                                                         Location loc);
+
+/// Reports an error and returns null on failure.
+std::unique_ptr<llvm::Module> translateToLLVMIR(ModuleOp module,
+                                                llvm::TargetMachine &machine,
+                                                llvm::LLVMContext &context);
+
+/// `pipeline` is in the syntax of `opt -passes`.
+void runLLVMPipeline(llvm::Module &module, llvm::TargetMachine &machine,
+                     StringRef pipeline);
+
+} // namespace mlir::mgb
+
+#endif // MGB_LIB_EXPORT_TRANSLATION_H
