@@ -50,8 +50,12 @@ static MgbCode checkExtents(const MgbParameter &parameter, const int64_t *shape,
   return MGB_OK;
 }
 
-MgbCode rejectLocation(DLDevice required, DLDevice found, size_t index,
-                       const Reporter &reporter) {
+MgbCode checkLocation(const DLTensor &tensor, DLDevice required, size_t index,
+                      const Reporter &reporter) {
+  DLDevice found = getLocation(tensor);
+  if (found.device_type == required.device_type &&
+      found.device_id == required.device_id)
+    return MGB_OK;
   if (required.device_type == kDLCPU)
     return reporter.reject(
         index, "must be in host memory, but is on DLPack device type %d",

@@ -17,9 +17,9 @@ inline DLDevice getLocation(const DLTensor &tensor) {
   return {type == kDLCUDAManaged ? kDLCUDA : type, id};
 }
 
-/// Reports that the tensor given for parameter `index` lies elsewhere.
-[[gnu::cold]] MgbCode rejectLocation(DLDevice required, DLDevice found,
-                                     size_t index, const Reporter &reporter);
+/// Checks where the tensor given for parameter `index` lies.
+MgbCode checkLocation(const DLTensor &tensor, DLDevice required, size_t index,
+                      const Reporter &reporter);
 
 /// Checks the type, rank and extents of the tensor given for parameter
 /// `index`. An entry of `shape` may be `MGB_DYNAMIC`.

@@ -2,6 +2,7 @@
 
 #include "Arena.h"
 #include "Bind.h"
+#include "DeviceCall.h"
 #include "Layout.h"
 #include "Overlap.h"
 #include "Staging.h"
@@ -42,14 +43,14 @@ public:
 
 private:
   MgbCode checkVersionAndCounts() const;
-  MgbCode locate(size_t numTensors);
+  [[gnu::noinline]] MgbCode locate(size_t numTensors);
   MgbCode inferShapes(size_t numTensors);
   MgbCode bind(size_t index, const int64_t *shape);
   MgbCode place(size_t index);
   MgbCode resolveOverlaps(size_t output);
   MgbCode checkWorkspace() const;
   MgbCode runOnHostTensors();
-  MgbCode runOnDeviceTensors();
+  [[gnu::noinline]] MgbCode runOnDeviceTensors();
   MgbCode switchToCopy(size_t index);
   void copyBack(size_t index);
 
@@ -117,11 +118,13 @@ MgbCode Invocation::locate(size_t numTensors) {
 }
 
 MgbCode Invocation::bind(size_t index, const int64_t *shape) {
-  DLDevice required = hasFlag(index, MGB_PARAMETER_SCALAR) ? kHost : location;
-  DLDevice found = getLocation(getTensor(index));
-  if (found.device_type != required.device_type ||
-      found.device_id != required.device_id)
-    return rejectLocation(required, found, index, reporter);
+  if (location.device_type != kDLCPU ||
+      getTensor(index).device.device_type != kDLCPU)
+    if (MgbCode code = checkLocation(
+            getTensor(index),
+            hasFlag(index, MGB_PARAMETER_SCALAR) ? kHost : location, index,
+            reporter))
+      return code;
   if (MgbCode code = checkType(function.parameters[index], shape,
                                getTensor(index), index, reporter))
     return code;
@@ -286,12 +289,8 @@ MgbCode Invocation::runOnHostTensors() {
 
   size_t workspaceBytes = report.workspaceBytes;
   if (function.module) {
-    // The caller's allocator and workspace have the wrong kind of memory.
-    DeviceCall device(function,
-                      {.stream = context ? context->stream : nullptr,
-                       .device = context ? context->device : 0},
-                      reporter);
-    if (MgbCode code = runStaged(function, views, workspaceBytes, device))
+    if (MgbCode code =
+            runStaged(function, context, views, workspaceBytes, reporter))
       return code;
   } else {
     if (MgbCode code = checkWorkspace())

@@ -2,6 +2,7 @@
 
 #include "Staging.h"
 
+#include "DeviceCall.h"
 #include "Layout.h"
 
 #include <algorithm>
@@ -68,9 +69,15 @@ static std::vector<Mirror> upload(const MgbFunction &function,
 }
 
 MgbCode mlir::mgb::runtime::runStaged(const MgbFunction &function,
+                                      const MgbContext *context,
                                       const MgbView *views,
                                       size_t workspaceBytes,
-                                      DeviceCall &device) {
+                                      const Reporter &reporter) {
+  // The caller's allocator and workspace have the wrong kind of memory.
+  DeviceCall device(function,
+                    {.stream = context ? context->stream : nullptr,
+                     .device = context ? context->device : 0},
+                    reporter);
   std::vector<MgbView> staged(views, views + function.numArguments +
                                          function.numResults);
   std::vector<Mirror> mirrors = upload(function, staged, device);

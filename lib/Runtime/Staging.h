@@ -3,14 +3,15 @@
 #ifndef MGB_LIB_RUNTIME_STAGING_H
 #define MGB_LIB_RUNTIME_STAGING_H
 
-#include "DeviceCall.h"
+#include "Status.h"
 
 namespace mlir::mgb::runtime {
 
 /// Copies the tensors to the device, runs the function, waits, and copies back
 /// those that it wrote. The views are as a CPU function would be given them.
-MgbCode runStaged(const MgbFunction &function, const MgbView *views,
-                  size_t workspaceBytes, DeviceCall &device);
+MgbCode runStaged(const MgbFunction &function, const MgbContext *context,
+                  const MgbView *views, size_t workspaceBytes,
+                  const Reporter &reporter);
 
 } // namespace mlir::mgb::runtime
 

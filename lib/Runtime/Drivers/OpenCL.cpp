@@ -53,8 +53,8 @@ public:
     cl_command_queue_properties properties = 0;
     auto read = [&](cl_command_queue_info name, auto &value) {
       // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers.
-      return clGetCommandQueueInfo(getQueue(queue), name, sizeof value, &value,
-                                   nullptr);
+      return clGetCommandQueueInfo(getQueue(queue), name, sizeof value,
+                                   static_cast<void *>(&value), nullptr);
     };
     if (MgbCode code = check("clGetCommandQueueInfo",
                              read(CL_QUEUE_CONTEXT, queue->context), status))

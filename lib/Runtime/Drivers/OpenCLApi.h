@@ -36,6 +36,7 @@ struct OpenCLApi {
   static MgbCode check(const char *function, cl_int result, MgbStatus *status);
 
   Library library{"libOpenCL.so.1"};
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the name is declared.
 #define MGB_IMPORT(name)                                                       \
   Symbol<decltype(::name)> name { library, #name }
   MGB_IMPORT(clBuildProgram);

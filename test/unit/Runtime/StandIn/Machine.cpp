@@ -63,8 +63,9 @@ namespace mlir::mgb::test {
 
 int beginCall(const char *function) {
   calls.append(function).append(" ");
-  return callsBeforeFailure >= 0 && callsBeforeFailure-- == 0 ? failure
-                                                              : Success;
+  if (callsBeforeFailure < 0)
+    return Success;
+  return callsBeforeFailure-- == 0 ? failure : Success;
 }
 
 uint64_t getContextId(int device) { return firstContextId + device; }
