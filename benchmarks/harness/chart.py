@@ -1,5 +1,6 @@
 """The speed-ups as a chart: a bar for each workload, in a panel for each size."""
 
+from fractions import Fraction
 from pathlib import Path
 
 import matplotlib
@@ -27,7 +28,8 @@ def draw_chart(comparisons: list[Comparison], caption: str, path: Path) -> None:
     ratios = [1, *(x.ratio for x in comparisons)]
     least, most = min(ratios), max(ratios)
     # The axis is logarithmic, and its last two fifths are left for the labels.
-    limits = least / 1.15, most * max(2, (most / least) ** 0.75)
+    limits = least / 1.15, most * max(2, (most / least) ** 0.65)
+    ticks = [4.0**k for k in range(-2, 4) if least <= 4.0**k <= 1.5 * most]
 
     with matplotlib.rc_context(STYLE):
         figure = Figure((10, 1.4 + 0.26 * len(titles)), layout="constrained")
@@ -39,7 +41,7 @@ def draw_chart(comparisons: list[Comparison], caption: str, path: Path) -> None:
                 colour = AHEAD if x.ratio >= 1 else BEHIND
                 panel.barh(row, x.ratio - 1, left=1, height=0.68, color=colour)
                 panel.annotate(
-                    f"{x.ratio:.1f}x {x.peer}",
+                    f"{x.ratio:.{1 if x.ratio >= 2 else 2}f}x {x.peer}",
                     (max(x.ratio, 1), row),
                     xytext=(3, 0),
                     textcoords="offset points",
@@ -49,8 +51,7 @@ def draw_chart(comparisons: list[Comparison], caption: str, path: Path) -> None:
             panel.axvline(1, color=INK, linewidth=0.8)
             panel.set_xscale("log")
             panel.set_xlim(limits)
-            ticks = [4.0**k for k in range(-4, 5) if limits[0] <= 4.0**k <= limits[1]]
-            panel.set_xticks(ticks, [f"{tick:.2g}x" for tick in ticks])
+            panel.set_xticks(ticks, [f"{Fraction(tick)}x" for tick in ticks])
             panel.minorticks_off()
             heading = f"$2^{{{log_size(size)}}}$ elements: {mean_ratio(column):.1f}x"
             panel.set_title(heading, loc="left", fontsize=10)

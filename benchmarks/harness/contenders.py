@@ -26,7 +26,8 @@ def bind_mgb(case: Case) -> Call:
 
 def bind_mgb_with_out(case: Case) -> Call:
     out = tuple(np.empty(x.values.shape, x.dtype) for x in case.expected())
-    return partial(bind_mgb(case), out=out if len(out) > 1 else out[0])
+    call: Callable[..., Any] = bind_mgb(case)
+    return partial(call, out=out if len(out) > 1 else out[0])
 
 
 def bind_numpy(case: Case) -> Call:

@@ -43,7 +43,7 @@ def _table(header: list[str], rows: Iterable[list[str]]) -> str:
 
 def _figure(value: float) -> str:
     """To three significant digits."""
-    return f"{float(f'{value:.3g}'):,g}"
+    return f"{float(f'{value:.3g}'):,.7g}"
 
 
 def _size(size: int) -> str:

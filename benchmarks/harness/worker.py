@@ -17,10 +17,12 @@ from .timing import take_samples, wait_for_idle_threads
 
 T = TypeVar("T")
 
-# glibc then never returns memory to the system, and asks for huge pages.
+# glibc then never returns memory to the system, and asks for huge pages. Its caches
+# of small blocks are off, as they keep large aligned blocks from being reused.
 WARM_ALLOCATOR = {
     "GLIBC_TUNABLES": "glibc.malloc.mmap_max=0"
     f":glibc.malloc.trim_threshold={1 << 40}:glibc.malloc.hugetlb=1"
+    ":glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0"
 }
 
 

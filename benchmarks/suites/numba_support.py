@@ -5,6 +5,8 @@ allocates the results, as it asks for huge pages and Numba does not. Constants a
 wrapped in `f32`, or Numba would compute in f64.
 """
 
+from typing import Any
+
 import numba
 import numpy as np
 
@@ -31,6 +33,12 @@ def total(x: Array) -> Array:
 
 
 @helper
-def share(part: int, parts: int, count: int) -> tuple[int, int]:
+def count_parts(rows: int) -> int:
+    """How many partial results a reduction over rows keeps, for threads to share."""
+    return min(1 + rows // 64, 64)
+
+
+@helper
+def share(part: int, parts: int, count: int) -> tuple[Any, Any]:
     """The bounds of one of `parts` even pieces of `range(count)`."""
     return np.int64(part) * count // parts, (np.int64(part) + 1) * count // parts

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import prange
 
-from ..numba_support import f32, helper, share, total
+from ..numba_support import count_parts, f32, helper, share, total
 from ..workload import Array
 
 TILE = 32
@@ -123,7 +123,7 @@ def transpose_add(a: Array, b: Array, out: Array) -> None:
 
 def column_sums(g: Array, y: Array, out: Array) -> None:
     rows, width = g.shape
-    parts = min(1 + rows // 64, 64)
+    parts = count_parts(rows)
     sums = np.empty((parts, width), f32)
     for part in prange(parts):
         for j in range(width):
