@@ -35,6 +35,9 @@ def bind_numpy(case: Case) -> Call:
 
 
 def bind_numexpr(case: Case) -> Call:
+    from ..suites.numexpr_support import programs
+
+    programs.clear()
     return partial(case.cell.workload.version_for("numexpr"), *case.arguments())
 
 
@@ -42,7 +45,10 @@ def bind_numba(case: Case, *, parallel: bool) -> Call:
     import numba
 
     jit = numba.njit(parallel=parallel, error_model="numpy", cache=True)
-    loop = partial(jit(case.cell.workload.version_for("numba")), *case.arguments())
+    arguments = [
+        x.view(np.uint16) if x.dtype == np.float16 else x for x in case.arguments()
+    ]
+    loop = partial(jit(case.cell.workload.version_for("numba")), *arguments)
     layouts = [(x.values.shape, x.dtype) for x in case.expected()]
     empty, (shape, dtype) = np.empty, layouts[0]
 
@@ -51,12 +57,19 @@ def bind_numba(case: Case, *, parallel: bool) -> Call:
         loop(result)
         return result
 
+    def call_for_one_f16() -> Any:
+        result = empty(shape, dtype)
+        loop(result.view(np.uint16))
+        return result
+
     def call_for_several() -> Any:
         results = tuple([empty(shape, dtype) for shape, dtype in layouts])
         loop(*results)
         return results
 
-    return call_for_one if len(layouts) == 1 else call_for_several
+    if len(layouts) > 1:
+        return call_for_several
+    return call_for_one_f16 if dtype == np.float16 else call_for_one
 
 
 def bind_jax(case: Case, *, asynchronous: bool) -> Call:

@@ -11,17 +11,18 @@ from numexpr.necompiler import getType
 
 from .workload import Array
 
-_programs: dict[str, Any] = {}
+# By their text alone, so each workload must start afresh: its types may differ.
+programs: dict[str, Any] = {}
 
 
 def evaluate(text: str, **operands: Array) -> Array:
     """As `numexpr.evaluate`, less its cost for each call. Python floats are f32."""
-    if text not in _programs:
+    if text not in programs:
         signature = [
             (name, float if type(x) is float else getType(x))
             for name, x in operands.items()
         ]
-        _programs[text] = numexpr.NumExpr(text, signature)
-    return _programs[text](
+        programs[text] = numexpr.NumExpr(text, signature)
+    return programs[text](
         *operands.values(), order="C", casting="same_kind", ex_uses_vml=False
     )
