@@ -9,7 +9,7 @@ from importlib import import_module
 
 from .workload import Workload
 
-SUITES = ("core",)
+SUITES = ("core", "varied")
 SIZES = (1 << 10, 1 << 16, 1 << 20, 1 << 24)
 
 

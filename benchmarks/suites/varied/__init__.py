@@ -1,0 +1,1 @@
+"""Code from other fields, with awkward extents, types and layouts."""
