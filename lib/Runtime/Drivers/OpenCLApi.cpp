@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 using namespace mlir::mgb::runtime;
 
@@ -111,10 +114,28 @@ struct Inspector {
 
 } // namespace
 
+/// A platform brings its own clang, whose symbols have no versions and would
+/// bind to another LLVM in the global scope, such as the JIT's. Loading it
+/// before OpenCL's loader does lets it keep to its own.
+static void shieldPlatformsFromLLVM() {
+  if (!dlsym(RTLD_DEFAULT, "LLVMContextCreate"))
+    return;
+  const char *chosen = std::getenv("OCL_ICD_VENDORS");
+  std::error_code ignored;
+  for (const auto &entry : std::filesystem::directory_iterator(
+           chosen && *chosen ? chosen : "/etc/OpenCL/vendors", ignored)) {
+    std::string library;
+    if (entry.path().extension() == ".icd" &&
+        std::getline(std::ifstream(entry.path()), library))
+      dlopen(library.c_str(), RTLD_LAZY | RTLD_DEEPBIND);
+  }
+}
+
 MgbCode OpenCLApi::findDevices(std::vector<OpenCLDevice> &devices,
                                MgbStatus *status) const {
   if (MgbCode code = library.check(status))
     return code;
+  shieldPlatformsFromLLVM();
   cl_uint count = 0;
   if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0)
     return fail(status, MGB_NO_DEVICE, "no OpenCL platform is installed");
