@@ -8,6 +8,7 @@ mgb_add_library(MgbJit
   Explain.cpp
   Expression.cpp
   Files.cpp
+  GpuLowering.cpp
   Intermediates.cpp
   Linker.cpp
   MlirBackend.cpp

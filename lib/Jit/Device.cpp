@@ -27,8 +27,8 @@ llvm::Expected<Device> Device::find(StringRef name) {
 std::string Device::getFingerprint() const {
   if (isCpu())
     return driver;
-  return llvm::formatv("{0} {1} {2} {3} {4} {5} {6}", driver,
-                       StringRef(info.target), info.warpSize,
+  return llvm::formatv("{0} {1} {2} {3} {4} {5} {6} {7}", driver,
+                       StringRef(info.target), info.takesLLVMIR, info.warpSize,
                        info.maxThreadsPerBlock, info.hasCooperativeLaunch,
                        info.sharedBytesPerBlock, toolkit);
 }

@@ -1,7 +1,9 @@
-//===- MlirBackend.cpp - CPU code through MLIR and LLVM -------------------===//
+//===- MlirBackend.cpp - Code through MLIR and LLVM -----------------------===//
 
+#include "GpuLowering.h"
 #include "Linker.h"
 #include "Mgb/Conversion/HostEntry.h"
+#include "Mgb/Export/Kernels.h"
 #include "Mgb/Export/LLVMIR.h"
 #include "Mgb/Jit/Backend.h"
 #include "Modules.h"
@@ -70,6 +72,20 @@ static FailureOr<std::string> lowerFromLLVMDialect(ModuleOp module,
                              : llvm::CodeGenFileType::ObjectFile);
 }
 
+static FailureOr<std::string> lowerForGpu(ModuleOp module,
+                                          const CpuOptions &options,
+                                          const Device &device, Stage stage) {
+  if (failed(runGpuStages(module, options, device, stage)))
+    return failure();
+  if (stage <= Stage::LLVMDialect)
+    return printModule(module);
+  FailureOr<std::string> kernels = lowerKernels(module, device, stage);
+  if (failed(kernels) || stage != Stage::Object)
+    return kernels;
+  embedKernels(module, *kernels);
+  return lowerFromLLVMDialect(module, stage);
+}
+
 namespace {
 
 struct MlirBackend : Backend {
@@ -81,7 +97,7 @@ struct MlirBackend : Backend {
                                const Device &device,
                                Stage stage) const override {
     if (!device.isCpu())
-      return module.emitError("cannot compile for ") << device.driver;
+      return lowerForGpu(module, options, device, stage);
     if (failed(runPasses(module, [&](OpPassManager &pm) {
           buildCpuPlanningStages(pm, options);
           if (stage >= Stage::Loops)

@@ -25,6 +25,8 @@ typedef struct MgbDeviceInfo {
   char name[256];
   /// What to compile for: "sm_90", "gfx942" or "spirv".
   char target[64];
+  /// Nonzero if `loadModule` takes the target's LLVM IR, as text.
+  int32_t takesLLVMIR;
   int32_t warpSize;
   int32_t numProcessors;
   int32_t maxThreadsPerBlock;
