@@ -2,6 +2,7 @@ mgb_add_library(MgbRunner
   Arguments.cpp
   Array.cpp
   Compare.cpp
+  DeviceMemory.cpp
   Npy.cpp
   Outputs.cpp
   PreparedCall.cpp

@@ -59,23 +59,53 @@ llvm::Error PreparedCall::run() {
   return llvm::Error::success();
 }
 
-double PreparedCall::measure() {
+llvm::Error PreparedCall::moveTo(const Device &device) {
+  deviceMemory = std::make_unique<DeviceMemory>(device);
+  const MgbParameter *parameters = executable.getFunction().parameters;
+  for (size_t i = 0; i < call.numArguments + call.numResults; ++i)
+    if (!(parameters[i].flags & MGB_PARAMETER_SCALAR))
+      if (llvm::Error error =
+              deviceMemory->upload(arrays[i]).moveInto(tensors[i]))
+        return error;
+
+  // Host tensors had no need of a workspace.
+  std::vector<DLTensor> results(call.results, call.results + call.numResults);
+  MgbCall query = call;
+  query.results = results.data();
+  executable.inferShapes(query, nullptr);
+  auto blank = Array::zeros({kDLUInt, 8, 1}, int64_t(query.workspaceBytes));
+  auto workspace = blank ? deviceMemory->upload(*blank) : blank.takeError();
+  if (!workspace)
+    return workspace.takeError();
+  call.workspace = workspace->data;
+  call.workspaceBytes = query.workspaceBytes;
+  return run();
+}
+
+llvm::Expected<double> PreparedCall::measure() {
   using Clock = std::chrono::steady_clock;
+  llvm::Error failure = llvm::Error::success();
   auto timeBatch = [&](size_t size) {
     Clock::time_point start = Clock::now();
     for (size_t i = 0; i < size; ++i)
       executable.run(&context, call, nullptr);
+    if (deviceMemory && !failure)
+      failure = deviceMemory->synchronize();
     return std::chrono::duration<double>(Clock::now() - start);
   };
-  // Short calls are timed in batches, so that reading the clock does not count.
+  // Short calls are timed in batches, so that reading the clock, or waiting for
+  // a device, does not count.
+  std::chrono::microseconds batchTime = deviceMemory ? 5ms : 50us;
   size_t batchSize = 1;
-  while (std::min(timeBatch(batchSize), timeBatch(batchSize)) < 50us)
+  while (std::min(timeBatch(batchSize), timeBatch(batchSize)) < batchTime)
     batchSize *= 2;
 
   std::vector<double> samples;
   for (Clock::time_point end = Clock::now() + 500ms;
        samples.size() < 5 || Clock::now() < end;)
     samples.push_back(timeBatch(batchSize).count() / double(batchSize));
+  if (failure)
+    return failure;
   llvm::sort(samples);
   return samples[samples.size() / 2];
 }

@@ -3,8 +3,7 @@
 #ifndef MGB_LIB_RUNNER_PREPAREDCALL_H
 #define MGB_LIB_RUNNER_PREPAREDCALL_H
 
-#include "Array.h"
-#include "Mgb/Jit/Device.h"
+#include "DeviceMemory.h"
 #include "Mgb/Jit/Executable.h"
 
 namespace mlir::mgb {
@@ -20,8 +19,12 @@ public:
 
   llvm::Error run();
 
+  /// Later calls work on copies in the device's memory, so that `measure` does
+  /// not count the way there and back. The outputs no longer change.
+  llvm::Error moveTo(const Device &device);
+
   /// The median seconds of a call. It must have run, and the outputs change.
-  double measure();
+  llvm::Expected<double> measure();
 
   struct Output {
     std::string name;
@@ -47,6 +50,7 @@ private:
   std::vector<DLTensor> tensors;
   MgbCall call = {};
   MgbContext context = {};
+  std::unique_ptr<DeviceMemory> deviceMemory;
 };
 
 } // namespace mlir::mgb

@@ -102,20 +102,26 @@ static std::string formatTime(double seconds) {
                           : llvm::formatv("{0:F1} ms", seconds * 1e3);
 }
 
-static void benchmark(Run &run, std::optional<Run> &baseline,
-                      raw_ostream &report) {
-  double seconds = run.call.measure();
+static llvm::Error benchmark(Run &run, std::optional<Run> &baseline,
+                             const Device &device, raw_ostream &report) {
+  if (llvm::Error error =
+          device.isCpu() ? llvm::Error::success() : run.call.moveTo(device))
+    return error;
+  double seconds = 0;
+  if (llvm::Error error = run.call.measure().moveInto(seconds))
+    return error;
   report << "kernels: " << run.call.getNumKernels() << "\n"
          << "workspace: " << run.call.getWorkspaceBytes() << " bytes\n"
          << "compile time: " << formatTime(run.compileTime.count()) << "\n"
          << "time per call: " << formatTime(seconds) << "\n";
   if (!baseline)
-    return;
-  double baselineSeconds = baseline->call.measure();
+    return llvm::Error::success();
+  double baselineSeconds = llvm::cantFail(baseline->call.measure());
   report << llvm::formatv(
       "speed-up: {0:F1}x over the unfused affine path ({1} kernels, {2})\n",
       baselineSeconds / seconds, baseline->call.getNumKernels(),
       formatTime(baselineSeconds));
+  return llvm::Error::success();
 }
 
 llvm::Error mgb::runFile(const RunOptions &options, raw_ostream &report) {
@@ -153,6 +159,6 @@ llvm::Error mgb::runFile(const RunOptions &options, raw_ostream &report) {
   if (llvm::Error error = emitOutputs(*run, options, report))
     return error;
   if (options.benchmark)
-    benchmark(*run, baseline, report);
+    return benchmark(*run, baseline, *device, report);
   return llvm::Error::success();
 }
