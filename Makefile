@@ -1,11 +1,12 @@
 # A list of tasks. The build itself is CMake's.
 
+PYTHON ?= python3
 VENV := .venv/bin
 FRAMEWORKS := .venv-frameworks/bin
 CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
-.PHONY: bench-python bench-handwritten bench-linalg devices wheel check-install
+.PHONY: bench-python bench-handwritten bench-linalg devices gpu-check wheel check-install
 
 build:
 	@scripts/setup.sh build python
@@ -72,8 +73,13 @@ bench-linalg: build
 
 wheel:
 	@scripts/setup.sh build python
-	$(VENV)/pip install --quiet --group wheel
-	scripts/build-wheel.sh
+	scripts/build-wheel.sh $(PYTHON)
+
+# For a machine with an NVIDIA GPU, PyTorch, and this Python's wheel in dist/.
+gpu-check:
+	$(PYTHON) -m pip install --quiet --no-index --no-deps --upgrade \
+	  --find-links dist --target build-gpu-check mgb
+	PYTHONPATH=build-gpu-check $(PYTHON) test/gpu_check $(GPU_CHECK_FLAGS)
 
 check-install: wheel
 	scripts/check-install.sh wheel git

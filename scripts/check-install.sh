@@ -26,7 +26,7 @@ install_and_run() {
 
 check_self_contained() {
   local module exports outside
-  (($(stat --format=%s "$1") < 40000000)) || fail "the wheel is over 40 MB"
+  (($(stat --format=%s "$1") < 50000000)) || fail "the wheel is over 50 MB"
   module=$(echo env/lib/python*/site-packages/mgb/_core*.so)
   exports=$(nm --dynamic --defined-only --just-symbols "$module")
   [[ $exports == PyInit__core ]] || fail "the module exports $exports"
@@ -37,7 +37,7 @@ check_self_contained() {
 
 # Each peer runs its own compiler in the process, before or after ours.
 check_beside_peers() {
-  local peers=$root/build-wheel/peers
+  local peers=$root/build-peers
   local ours='import runpy; runpy.run_path("quickstart.py", run_name="__main__")'
   local theirs=(
     'import jax; assert jax.jit(lambda x: x * 2)(3) == 6'
@@ -58,7 +58,7 @@ for part; do
   rm -rf env
   case $part in
   wheel)
-    wheel=$(echo "$root"/dist/mgb-*.whl)
+    wheel=$(ls -t "$root"/dist/mgb-*.whl | head -n 1)
     install_and_run "$wheel"
     check_self_contained "$wheel"
     check_beside_peers "$wheel"

@@ -1,0 +1,137 @@
+"""Checks an installed mgb on a real GPU, and times it. See docs/devices.md.
+
+It needs PyTorch, SciPy and mpmath, and nothing that was built here. With
+--device=opencl it rehearses all but the parts that need CUDA itself.
+"""
+
+import argparse
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
+import time
+import traceback
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path += [str(ROOT), str(ROOT / "test/python")]
+
+PARTS = ("correctness", "libraries", "sanitizer", "speed")
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(prog="gpu_check", description=__doc__)
+    parser.add_argument("--device", default="cuda")
+    parser.add_argument("--backends", nargs="+", help="by default, all of the device's")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--seeds", type=int, default=100, help="of random graphs")
+    parser.add_argument("--size", type=int, default=26, help="log2 of a large input")
+    parser.add_argument("--workloads", nargs="+", help="by default, all")
+    parser.add_argument("--jobs", type=int, default=min(os.cpu_count(), 12))
+    parser.add_argument("--seconds", type=int, default=200, help="for the checks")
+    options = parser.parse_args()
+    options.is_cuda = options.device.startswith("cuda")
+    options.backends = options.backends or ["MLIR", "NVRTC"][: 1 + options.is_cuda]
+    return options
+
+
+def attempt(name, function, *arguments):
+    """Returns the name, and a traceback if the check fails."""
+    try:
+        function(*arguments)
+    except Exception:
+        return name, traceback.format_exc(limit=-3)
+    return name, None
+
+
+def run_checks(checks, options):
+    """Runs (name, function, *arguments) side by side, and counts the failures."""
+    deadline = time.monotonic() + options.seconds
+    failures = 0
+    with multiprocessing.get_context("spawn").Pool(options.jobs) as pool:
+        for check, pending in [(x, pool.apply_async(attempt, x)) for x in checks]:
+            try:
+                _, failure = pending.get(max(deadline - time.monotonic(), 0))
+            except multiprocessing.TimeoutError:
+                failure = "it crashed, hung, or was not reached in time"
+            if failure:
+                failures += 1
+                print(f"FAILED {check[0]}\n{failure[:3000] if failures < 6 else ''}")
+    print(f"{len(checks) - failures} of {len(checks)} checks passed")
+    return failures
+
+
+def sanitize(options):
+    program = shutil.which("compute-sanitizer")
+    if not options.is_cuda or not program:
+        print("skipped the sanitizer: it needs CUDA, and compute-sanitizer on PATH")
+        return 0
+    sample = (
+        "import correctness, sys\n"
+        "for backend in sys.argv[2:]: correctness.sample(sys.argv[1], backend)"
+    )
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    running = {
+        tool: subprocess.Popen(
+            [
+                *("timeout", "90", program, f"--tool={tool}", "--error-exitcode=1"),
+                *(sys.executable, "-c", sample, options.device, *options.backends),
+            ],
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        for tool in ("memcheck", "racecheck", "synccheck", "initcheck")
+    }
+    failures = 0
+    for tool, process in running.items():
+        output, _ = process.communicate()
+        failures += process.returncode != 0
+        print(
+            f"FAILED {tool}\n{output[:3000]}"
+            if process.returncode
+            else f"{tool} passed"
+        )
+    return failures
+
+
+def main():
+    options = parse_options()
+    sys.stdout.reconfigure(line_buffering=True)
+    os.environ["MGB_CACHE_DIR"] = ""
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    import correctness
+    import libraries
+
+    import mgb
+
+    start = time.monotonic()
+    try:
+        correctness.say_hello(options.device)
+    except mgb.DeviceError as error:
+        sys.exit(f"error: {error}")
+
+    checks = []
+    for backend in options.backends:
+        if "libraries" in options.parts and options.is_cuda:
+            checks += libraries.list_checks(backend)
+    if "libraries" in options.parts and not options.is_cuda:
+        print("skipped the libraries' own arrays: they need CUDA")
+    for backend in options.backends:
+        if "correctness" in options.parts:
+            checks += correctness.list_checks(options.device, backend, options.seeds)
+    failures = run_checks(checks, options) if checks else 0
+    if "sanitizer" in options.parts:
+        failures += sanitize(options)
+    if "speed" in options.parts:
+        import speed
+
+        failures += speed.report(options)
+    print(f"{failures} failures, in {time.monotonic() - start:.0f} s")
+    sys.exit(1 if failures else 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+"""PyTorch's, CuPy's and JAX's own CUDA arrays: streams, memory and captured graphs."""
+
+import importlib.util
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+import mgb
+from support.jitting import numbers
+
+GAIN = numbers(96)
+# Of the GPU's clock: about half a second.
+LONG_WAIT = 10**9
+
+
+def model(x):
+    """It needs a captured array, a workspace, and more than one kernel."""
+    y = x * GAIN
+    return y - y.max(axis=0) - y.sum(axis=1, keepdims=True), y.sum()
+
+
+def assert_right(results, x, to_numpy=lambda y: y.cpu().numpy()):
+    for result, expected in zip(results, model(x), strict=True):
+        np.testing.assert_array_equal(to_numpy(result), expected, strict=True)
+
+
+def torch_layouts(compiled):
+    import torch
+
+    host = numbers(192, 192)
+    device = torch.tensor(host, device="cuda")
+    views = (lambda x: x[:, :96], lambda x: x[1:, 1::2], lambda x: x[:96].T)
+    for view in views * 2:
+        assert_right(compiled(view(device)), view(host))
+    with ThreadPoolExecutor(1) as fresh_thread:
+        assert_right(
+            fresh_thread.submit(compiled, device[:, :96]).result(), host[:, :96]
+        )
+
+
+def torch_writes(compiled):
+    import torch
+
+    x = torch.arange(100.0, device="cuda")
+    negate = mgb.jit(np.negative)
+    for _ in range(3):
+        expected, version = -x[:-1], x._version
+        negate(x[:-1], out=x[1:])
+        assert x[1:].equal(expected)
+        assert x._version > version
+
+
+def torch_streams(compiled):
+    import torch
+
+    host = numbers(3000, 96)
+    source = torch.tensor(host, device="cuda")
+    stream = torch.cuda.Stream()
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        x = torch.zeros_like(source)
+        compiled(x)
+        before = torch.cuda.memory_allocated()
+        torch.cuda._sleep(LONG_WAIT)
+        x.copy_(source)
+        results = compiled(x)
+        assert not stream.query(), "the call waited for the device"
+        assert torch.cuda.memory_allocated() >= before + host.nbytes
+        assert_right(results, host)
+
+
+def torch_graph_capture(compiled):
+    import torch
+
+    x = torch.zeros(3000, 96, device="cuda")
+    compiled(x)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        results = compiled(x)
+    mgb.clear_cache()
+    for seed in range(3):
+        host = numbers(3000, 96, seed=seed)
+        x.copy_(torch.tensor(host))
+        graph.replay()
+        assert_right(results, host)
+
+
+def cupy_streams(compiled):
+    import cupy
+
+    host = numbers(3000, 96)
+    with cupy.cuda.Stream(non_blocking=True):
+        for _ in range(2):
+            assert_right(compiled(cupy.asarray(host)[::-1]), host[::-1], cupy.asnumpy)
+
+
+def jax_arrays(compiled):
+    import jax
+
+    host = numbers(3000, 96)
+    for _ in range(2):
+        results = compiled(jax.device_put(host, jax.devices("gpu")[0]) + 0)
+        assert_right([y + 0 for y in results], host, np.asarray)
+
+
+def run(function, backend):
+    function(mgb.jit(model, backend=backend))
+
+
+def list_checks(backend):
+    checks = []
+    for function in (
+        *(torch_layouts, torch_writes, torch_streams, torch_graph_capture),
+        *(cupy_streams, jax_arrays),
+    ):
+        library = function.__name__.partition("_")[0]
+        if library == "torch" or importlib.util.find_spec(library):
+            checks.append((f"{backend} {function.__name__}", run, function, backend))
+        else:
+            print(f"skipped {function.__name__}: {library} is not installed")
+    return checks
