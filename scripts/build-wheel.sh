@@ -14,7 +14,7 @@ pip install --quiet 'pip>=25.1' # The first to read dependency groups.
 pip install --quiet --group build --group wheel
 
 mkdir -p "$work/licenses"
-for package in libdlpack-dev libllvm22 libmlir-22 libpthreadpool0 libsleef3 libzstd1 \
+for package in libdlpack-dev libllvm22 libmlir-22 libsleef3 libzstd1 \
   opencl-c-headers; do
   cp "/usr/share/doc/$package/copyright" "$work/licenses/$package"
 done

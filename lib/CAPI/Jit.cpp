@@ -90,6 +90,14 @@ MgbCode mgbExecutableRun(const MgbExecutable *executable,
   return executable->run(context, *call, status);
 }
 
+MgbCode mgbExecutableRunPrepared(const MgbExecutable *executable,
+                                 const MgbContext *context,
+                                 const MgbPreparedCall *prepared,
+                                 const MgbAddresses *addresses,
+                                 MgbStatus *status) {
+  return executable->run(context, *prepared, *addresses, status);
+}
+
 void mgbGetCacheInfo(MgbCacheInfo *info) {
   ForkGuard guard;
   *info = getCacheInfo();

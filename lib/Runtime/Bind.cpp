@@ -27,6 +27,13 @@ static MgbCode rejectType(const MgbParameter &parameter, DLDataType type,
                          required, type.code, type.bits, type.lanes);
 }
 
+MgbCode rejectExtent(size_t index, int axis, int64_t required, int64_t found,
+                     const Reporter &reporter) {
+  return reporter.reject(
+      index, "must have extent %" PRId64 " on axis %d, but has %" PRId64,
+      required, axis, found);
+}
+
 static MgbCode checkExtents(const MgbParameter &parameter, const int64_t *shape,
                             const DLTensor &tensor, size_t index,
                             const Reporter &reporter) {
@@ -37,9 +44,7 @@ static MgbCode checkExtents(const MgbParameter &parameter, const int64_t *shape,
   for (int axis = 0; axis < tensor.ndim; ++axis) {
     int64_t extent = tensor.shape[axis];
     if (shape[axis] != MGB_DYNAMIC && shape[axis] != extent)
-      return reporter.reject(
-          index, "must have extent %" PRId64 " on axis %d, but has %" PRId64,
-          shape[axis], axis, extent);
+      return rejectExtent(index, axis, shape[axis], extent, reporter);
     if (extent < 0)
       return reporter.reject(index,
                              "has the negative extent %" PRId64 " on axis %d",
@@ -81,14 +86,12 @@ MgbCode checkType(const MgbParameter &parameter, const int64_t *shape,
   return checkExtents(parameter, shape, tensor, index, reporter);
 }
 
-MgbCode checkData(const MgbParameter &parameter, const MgbView &view,
-                  size_t index, const Reporter &reporter) {
-  if (!view.data)
+MgbCode rejectData(const MgbParameter &parameter, const void *data,
+                   size_t index, const Reporter &reporter) {
+  if (!data)
     return reporter.reject(index, "has null data");
-  if (uintptr_t(view.data) & (parameter.alignment - 1))
-    return reporter.reject(index, "must be aligned to %u bytes, but is at %p",
-                           parameter.alignment, view.data);
-  return MGB_OK;
+  return reporter.reject(index, "must be aligned to %u bytes, but is at %p",
+                         parameter.alignment, data);
 }
 
 void readView(const DLTensor &tensor, MgbView &view) {

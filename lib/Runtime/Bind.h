@@ -27,9 +27,20 @@ MgbCode checkType(const MgbParameter &parameter, const int64_t *shape,
                   const DLTensor &tensor, size_t index,
                   const Reporter &reporter);
 
+[[gnu::cold]] MgbCode rejectExtent(size_t index, int axis, int64_t required,
+                                   int64_t found, const Reporter &reporter);
+
+[[gnu::cold]] MgbCode rejectData(const MgbParameter &parameter,
+                                 const void *data, size_t index,
+                                 const Reporter &reporter);
+
 /// Checks that the elements of a tensor that is not empty can be addressed.
-MgbCode checkData(const MgbParameter &parameter, const MgbView &view,
-                  size_t index, const Reporter &reporter);
+inline MgbCode checkData(const MgbParameter &parameter, const MgbView &view,
+                         size_t index, const Reporter &reporter) {
+  if (view.data && (uintptr_t(view.data) & (parameter.alignment - 1)) == 0)
+    return MGB_OK;
+  return rejectData(parameter, view.data, index, reporter);
+}
 
 /// Describes a tensor that passed `checkType`. A stride that addresses nothing
 /// is set as in a row-major tensor, so equal layouts have equal strides.

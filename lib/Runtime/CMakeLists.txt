@@ -1,7 +1,9 @@
 # Shared, so that a process has one thread pool however it reaches mgb.
 mgb_add_library(MgbRuntime SHARED NO_MLIR
   Bind.cpp
+  Binding.cpp
   Call.cpp
+  CpuCount.cpp
   DeviceCall.cpp
   Drivers/Cuda.cpp
   Drivers/Hip.cpp
@@ -15,7 +17,7 @@ mgb_add_library(MgbRuntime SHARED NO_MLIR
   Staging.cpp
   Status.cpp
   ThreadPool.cpp
-  LINK pthreadpool ${CMAKE_DL_LIBS})
+  LINK ${CMAKE_DL_LIBS})
 set_target_properties(MgbRuntime PROPERTIES
   CXX_VISIBILITY_PRESET hidden)
 target_compile_options(MgbRuntime PRIVATE -fno-exceptions)

@@ -5,6 +5,7 @@
 
 #include "Mgb/Runtime/Function.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace mlir::mgb::runtime {
@@ -16,10 +17,26 @@ struct Span {
 
   int64_t size() const { return end - begin; }
   bool empty() const { return begin == end; }
+  bool intersects(Span other) const {
+    return std::max(begin, other.begin) < std::min(end, other.end);
+  }
 };
 
 inline int64_t getElementBytes(const MgbParameter &parameter) {
   return parameter.dtype.bits / 8;
+}
+
+/// Copies a view's extents and strides.
+inline void copyLayout(const MgbParameter &parameter, const MgbView &from,
+                       MgbView &to) {
+  // A copy of constant length is a few moves, and any other is a call.
+  constexpr int kUsualRank = 4;
+  if (parameter.rank > kUsualRank) {
+    to = from;
+    return;
+  }
+  std::copy_n(from.shape, kUsualRank, to.shape);
+  std::copy_n(from.strides, kUsualRank, to.strides);
 }
 
 /// The bytes from the lowest element to the highest, if that many can exist.

@@ -2,9 +2,12 @@ find_package(GTest REQUIRED)
 
 mgb_add_tool(mgb-runtime-tests NO_MLIR NO_INSTALL
   Runtime/CallTest.cpp
+  Runtime/CpuCountTest.cpp
   Runtime/OverlapTest.cpp
+  Runtime/PreparedCallTest.cpp
   Runtime/RegistryTest.cpp
   Runtime/ThreadPoolTest.cpp
+  ${PROJECT_SOURCE_DIR}/lib/Runtime/CpuCount.cpp
   LINK MgbRuntime GTest::gmock GTest::gtest_main)
 add_test(NAME runtime COMMAND mgb-runtime-tests)
 add_subdirectory(Runtime/StandIn)

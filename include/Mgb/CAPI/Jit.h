@@ -9,7 +9,7 @@
 #define MGB_CAPI_JIT_H
 
 #include "Mgb/Jit/CacheInfo.h"
-#include "Mgb/Runtime/Function.h"
+#include "Mgb/Runtime/PreparedCall.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -70,6 +70,13 @@ MGB_EXPORT MgbCode mgbExecutableInferShapes(const MgbExecutable *executable,
 MGB_EXPORT MgbCode mgbExecutableRun(const MgbExecutable *executable,
                                     const MgbContext *context,
                                     const MgbCall *call, MgbStatus *status);
+
+/// The same, for a call that was prepared for the executable's function.
+MGB_EXPORT MgbCode mgbExecutableRunPrepared(const MgbExecutable *executable,
+                                            const MgbContext *context,
+                                            const MgbPreparedCall *prepared,
+                                            const MgbAddresses *addresses,
+                                            MgbStatus *status);
 
 MGB_EXPORT void mgbGetCacheInfo(MgbCacheInfo *info);
 

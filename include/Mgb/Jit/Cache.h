@@ -11,6 +11,7 @@
 
 #include "Mgb/Jit/CacheInfo.h"
 #include "Mgb/Jit/Program.h"
+#include "Mgb/Runtime/PreparedCall.h"
 
 namespace mlir::mgb {
 
@@ -33,6 +34,13 @@ public:
     return finish(
         mgbRun(context ? context : &defaultContext, &call, status, &function),
         status);
+  }
+
+  MgbCode run(const MgbContext *context, const MgbPreparedCall &prepared,
+              const MgbAddresses &addresses, MgbStatus *status) const {
+    return finish(mgbRunPrepared(context ? context : &defaultContext, &prepared,
+                                 &addresses, status),
+                  status);
   }
 
 private:

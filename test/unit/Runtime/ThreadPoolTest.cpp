@@ -73,6 +73,36 @@ TEST_F(ThreadPool, UsesTheContextsLoopForSeveralTasks) {
   EXPECT_EQ(loops, 1);
 }
 
+TEST_F(ThreadPool, ThreadsSleepWhenIdleAndWakeAgain) {
+  auto isIdle = [] {
+    clock_t before = clock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    return clock() - before < CLOCKS_PER_SEC / 1000;
+  };
+  for (int round = 0; round < 2; ++round) {
+    meetOnThreeThreads();
+    int tries = 0;
+    while (!isIdle())
+      ASSERT_LT(++tries, 500);
+  }
+}
+
+TEST_F(ThreadPool, OthersFinishTheShareOfAThreadThatIsHeldUp) {
+  // The first task is the caller's, and waits for the last of the same share.
+  std::latch last(1);
+  parallelFor(3000, [&](int64_t i) {
+    if (i == 0)
+      last.wait();
+    if (i == 999)
+      last.count_down();
+  });
+}
+
+TEST_F(ThreadPool, LoopsOfManyLengthsFollowEachOther) {
+  for (int i = 0; i < 20000; ++i)
+    ASSERT_TRUE(runsEachTaskOnce(i * 37 % 200));
+}
+
 TEST_F(ThreadPool, LoopsNest) {
   parallelFor(8, [](int64_t) { EXPECT_TRUE(runsEachTaskOnce(100)); });
 }
