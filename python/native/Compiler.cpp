@@ -114,6 +114,21 @@ Executable::inferShapes(const std::vector<Tensor> &arguments) const {
   return allocations;
 }
 
+PreparedCall::PreparedCall(Executable executable,
+                           const std::vector<Tensor> &arguments,
+                           const std::vector<Tensor> &results)
+    : executable(std::move(executable)) {
+  std::vector<DLTensor> inputs = describe(arguments);
+  std::vector<DLTensor> outputs = describe(results);
+  MgbCall call = {inputs.data(), inputs.size(), outputs.data(), outputs.size()};
+  MgbPreparedCall *created;
+  MgbStatus status;
+  checkStatus(mgbPrepareCall(&call, MGB_PREPARE_NEW_RESULTS, &created, &status,
+                             &getFunction()),
+              status);
+  prepared.reset(created, mgbPreparedCallDestroy);
+}
+
 /// The dtype of each argument, whether it is a scalar, and whether it is
 /// written.
 static nb::list getParameters(const Executable &executable) {

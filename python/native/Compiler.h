@@ -28,6 +28,7 @@ struct Allocations {
 
 class Executable {
 public:
+  Executable() = default;
   explicit Executable(MgbExecutable *executable)
       : executable(executable, mgbExecutableDestroy) {}
 
@@ -38,6 +39,31 @@ public:
 
 private:
   std::shared_ptr<MgbExecutable> executable;
+};
+
+/// An executable, with the checks on its tensors' types and layouts done.
+class PreparedCall {
+public:
+  PreparedCall() = default;
+
+  /// Each run's results must be new memory. Throws a `ValueError` if the
+  /// tensors do not fit the function.
+  PreparedCall(Executable executable, const std::vector<Tensor> &arguments,
+               const std::vector<Tensor> &results);
+
+  const MgbFunction &getFunction() const {
+    return *mgbExecutableGetFunction(executable.get());
+  }
+
+  MgbCode run(const MgbContext *context, const MgbAddresses &addresses,
+              MgbStatus &status) const {
+    return mgbExecutableRunPrepared(executable.get(), context, prepared.get(),
+                                    &addresses, &status);
+  }
+
+private:
+  Executable executable;
+  std::shared_ptr<MgbPreparedCall> prepared;
 };
 
 } // namespace mlir::mgb::python

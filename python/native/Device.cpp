@@ -72,7 +72,8 @@ void *Device::getStream() const {
   return std::bit_cast<void *>(nb::cast<uintptr_t>(device.attr("stream")()));
 }
 
-void Device::run(const Executable &executable, const MgbCall &call) const {
+void Device::run(const PreparedCall &call,
+                 const MgbAddresses &addresses) const {
   Scratch scratch = {*this, device};
   MgbContext context = {.stream = getStream(),
                         .user = &scratch,
@@ -84,8 +85,8 @@ void Device::run(const Executable &executable, const MgbCall &call) const {
   {
     // A launch blocks while the device's queue is full.
     nb::gil_scoped_release released;
-    code = mgbExecutableRun(executable.get(), &context, &call, &status);
-    MgbModule *module = mgbExecutableGetFunction(executable.get())->module;
+    code = call.run(&context, addresses, status);
+    MgbModule *module = call.getFunction().module;
     if (code == MGB_OK && waits && module)
       code = mgbSynchronize(module->driver, &context, &status);
   }

@@ -27,7 +27,7 @@ public:
   /// element lies.
   std::pair<nb::object, void *> upload(nb::handle array) const;
 
-  void run(const Executable &executable, const MgbCall &call) const;
+  void run(const PreparedCall &call, const MgbAddresses &addresses) const;
 
   void noteWrite(nb::handle array) const { device.attr("note_write")(array); }
 

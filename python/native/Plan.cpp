@@ -19,22 +19,20 @@ static T getField(nb::handle record, const char *name) {
   return nb::cast<T>(record.attr(name));
 }
 
-static Plan::Result describeResult(Tensor tensor, nb::handle form) {
-  Plan::Result result = {std::move(tensor)};
+static Plan::Result describeResult(const Tensor &tensor, nb::handle form) {
+  Plan::Result result = {tensor.dtype, tensor.shape};
   result.isFortran = getField<bool>(form, "is_fortran");
   result.isScalar = getField<bool>(form, "is_scalar");
-  result.shape = result.tensor.shape;
   if (result.isFortran)
     std::ranges::reverse(result.shape);
   result.bytes =
       std::accumulate(result.shape.begin(), result.shape.end(),
-                      size_t(result.tensor.type.bits / 8), std::multiplies());
+                      size_t(tensor.type.bits / 8), std::multiplies());
   return result;
 }
 
 Plan::Plan(nb::handle recipe)
     : hazards(getField<decltype(hazards)>(recipe, "hazards")),
-      executable(getField<Executable>(recipe, "executable")),
       arguments(getField<decltype(arguments)>(recipe, "arguments")),
       releasesGil(getField<bool>(recipe, "releases_gil")),
       weight(getField<size_t>(recipe, "weight")),
@@ -54,27 +52,29 @@ Plan::Plan(nb::handle recipe)
                      getField<bool>(step, "checks_type")});
   }
 
+  auto executable = getField<Executable>(recipe, "executable");
   if (nb::object given = recipe.attr("device"); !given.is_none()) {
     device.emplace(given, references);
-    placeArguments();
+    placeArguments(executable);
   }
 
   Allocations allocations = executable.inferShapes(arguments);
   workspaceBytes = allocations.workspaceBytes;
   nb::object forms = recipe.attr("forms");
-  for (Tensor &tensor : allocations.results)
-    results.push_back(describeResult(std::move(tensor), forms[results.size()]));
-  if (!device)
-    return;
-  for (Result &result : results) {
-    result.tensor.device = device->getLocation();
-    result.allocator = references.keep(device->makeAllocator(result.tensor));
+  for (Tensor &tensor : allocations.results) {
+    Result &result =
+        results.emplace_back(describeResult(tensor, forms[results.size()]));
+    if (device) {
+      tensor.device = device->getLocation();
+      result.allocator = references.keep(device->makeAllocator(tensor));
+    }
   }
+  call = PreparedCall(std::move(executable), arguments, allocations.results);
 }
 
 /// A captured NumPy array goes to the device now, so that calls copy nothing.
 /// The plan lasts until the array changes.
-void Plan::placeArguments() {
+void Plan::placeArguments(const Executable &executable) {
   const MgbParameter *parameter =
       mgbExecutableGetFunction(executable.get())->parameters;
   auto &uploaded = nb::cast<Guards &>(references.keep(nb::type<Guards>()()));
@@ -84,9 +84,9 @@ void Plan::placeArguments() {
       continue;
     argument.device = device->getLocation();
     int source = argument.source.value_or(0);
-    if (source >= 0 || !PyArray_Check(read({}, source).ptr()))
+    if (source >= 0 || !PyArray_Check(read(Registers(), source).ptr()))
       continue;
-    nb::handle array = read({}, source);
+    nb::handle array = read(Registers(), source);
     uploaded.watchArray(array, /*withElements=*/true);
     auto [copy, data] = device->upload(array);
     references.keep(copy);
@@ -101,10 +101,9 @@ void Plan::placeArguments() {
 nb::object Plan::evaluate(const Step &step, const Registers &registers) const {
   if (!step.function)
     return nb::borrow(read(registers, step.operands.at(0)));
-  std::pmr::vector<PyObject *> operands(step.operands.size(),
-                                        registers.get_allocator());
-  for (size_t i = 0; i < operands.size(); ++i)
-    operands[i] = read(registers, step.operands[i]).ptr();
+  InlineVector<PyObject *, 4> operands;
+  for (int operand : step.operands)
+    operands.push(read(registers, operand).ptr());
   PyObject *value = PyObject_Vectorcall(step.function.ptr(), operands.data(),
                                         operands.size(), nullptr);
   if (!value && !PyErr_ExceptionMatches(PyExc_Exception))
@@ -120,10 +119,10 @@ bool Plan::evaluate(Registers &registers) const {
     nb::object value = evaluate(step, registers);
     if (!value || !(step.checksType ? value.type().is(step.expected.type())
                                     : isSame(value, step.expected))) {
-      registers.resize(numLeaves);
+      registers.truncate(numLeaves);
       return false;
     }
-    registers.push_back(std::move(value));
+    registers.push(std::move(value));
   }
   return true;
 }
@@ -151,14 +150,8 @@ bool Plan::hasHazard(const Registers &registers) const {
 static nb::object allocate(const Plan::Result &result) {
   int order = result.isFortran ? NPY_ARRAY_F_CONTIGUOUS : 0;
   if (result.bytes < kMinPooledBytes)
-    return makeArray(result.tensor.dtype, result.shape, nullptr, order);
-  auto block = std::make_unique<Block>(result.bytes);
-  nb::capsule owner(block.get(), [](void *held) noexcept {
-    delete static_cast<Block *>(held);
-  });
-  return makeArray(result.tensor.dtype, result.shape, nullptr,
-                   order | NPY_ARRAY_WRITEABLE, block.release()->getData(),
-                   owner);
+    return makeArray(result.dtype, result.shape, nullptr, order);
+  return makePooledArray(result.dtype, result.shape, order, result.bytes);
 }
 
 /// A number is converted, into `scalar`.
@@ -175,37 +168,29 @@ void *Plan::getData(nb::handle value, const Tensor &argument,
 }
 
 void Plan::launch(Registers &registers) const {
-  std::pmr::vector<DLTensor> tensors(registers.get_allocator());
-  tensors.reserve(arguments.size() + results.size());
-  std::pmr::vector<int64_t> scalars(arguments.size(), tensors.get_allocator());
-  for (const Tensor &argument : arguments) {
-    int64_t &scalar = scalars[tensors.size()];
-    DLTensor &tensor = tensors.emplace_back(argument.describe());
-    if (argument.source)
-      tensor.data =
-          getData(read(registers, *argument.source), argument, scalar);
-  }
+  constexpr size_t kUsualCount = 32;
+  InlineVector<void *, kUsualCount> data;
+  InlineVector<int64_t, kUsualCount> scalars;
+  int64_t *scalar = scalars.extend(arguments.size());
+  for (const Tensor &argument : arguments)
+    data.push(argument.source ? getData(read(registers, *argument.source),
+                                        argument, *scalar++)
+                              : argument.describe().data);
   for (const Result &result : results) {
     nb::handle array =
-        registers.emplace_back(device ? result.allocator() : allocate(result));
-    tensors.emplace_back(result.tensor.describe()).data =
-        device ? device->getData(array) : PyArray_DATA(asArray(array));
+        registers.push(device ? result.allocator() : allocate(result));
+    data.push(device ? device->getData(array) : PyArray_DATA(asArray(array)));
   }
-
-  MgbCall call = {tensors.data(), arguments.size(),
-                  tensors.data() + arguments.size(), results.size()};
   if (device)
-    return device->run(executable, call);
+    return device->run(call, {data.data()});
 
   Block workspace(workspaceBytes);
-  call.workspace = workspace.getData();
-  call.workspaceBytes = workspaceBytes;
   MgbStatus status;
   std::optional<nb::gil_scoped_release> released;
   if (releasesGil)
     released.emplace();
-  if (MgbCode code =
-          mgbExecutableRun(executable.get(), nullptr, &call, &status))
+  if (MgbCode code = call.run(
+          nullptr, {data.data(), workspace.getData(), workspaceBytes}, status))
     checkStatus(code, status);
 }
 
@@ -213,11 +198,13 @@ nb::object Plan::run(Registers &registers) const {
   size_t position = registers.size();
   launch(registers);
   for (const Result &result : results) {
-    nb::object &array = registers[position++];
+    nb::handle array = registers[position];
     if (device && result.isFortran)
-      array = device->reverseAxes(array);
+      registers.replace(position, device->reverseAxes(array));
     else if (!device && result.isScalar)
-      array = check(PyArray_Return(asArray(array.release())));
+      registers.replace(position,
+                        check(PyArray_Return(asArray(array.inc_ref()))));
+    ++position;
   }
   // Python notes the writes to the arrays that it has adapted.
   for (int leaf : written)
@@ -228,15 +215,12 @@ nb::object Plan::run(Registers &registers) const {
   });
 }
 
-static Registers toRegisters(const nb::list &leaves) {
-  Registers registers;
-  for (nb::handle leaf : leaves)
-    registers.push_back(nb::borrow(leaf));
-  return registers;
+static bool hasHazardOnLeaves(const Plan &plan, const nb::list &leaves) {
+  return plan.hasHazard(Registers(leaves));
 }
 
 static nb::object runOnLeaves(const Plan &plan, const nb::list &leaves) {
-  Registers registers = toRegisters(leaves);
+  Registers registers(leaves);
   if (!plan.evaluate(registers))
     throw nb::value_error("the plan was made for other scalars");
   return plan.run(registers);
@@ -247,10 +231,7 @@ void bindPlan(nb::module_ &module) {
   nb::class_<Plan>(module, "Plan", nb::type_slots(slots))
       .def(nb::init<nb::handle>())
       .def_prop_ro("written", &Plan::getWritten)
-      .def("has_hazard",
-           [](const Plan &plan, const nb::list &leaves) {
-             return plan.hasHazard(toRegisters(leaves));
-           })
+      .def("has_hazard", hasHazardOnLeaves)
       .def("run", runOnLeaves);
 }
 

@@ -5,15 +5,11 @@
 
 #include "Device.h"
 #include "Guards.h"
+#include "Registers.h"
 
 #include <algorithm>
-#include <memory_resource>
 
 namespace mlir::mgb::python {
-
-/// The leaves of a call's arguments, then the plan's steps, then its results.
-/// Negative registers name the plan's constants instead, from -1 downwards.
-using Registers = std::pmr::vector<nb::object>;
 
 /// Runs a compiled function on arguments of one signature.
 class Plan {
@@ -29,8 +25,8 @@ public:
   };
 
   struct Result {
-    /// As the function has it: reversed if the array is in Fortran order.
-    Tensor tensor;
+    nb::handle dtype;
+    /// The function's own, reversed if the array is in Fortran order.
     std::vector<npy_intp> shape;
     size_t bytes;
     bool isFortran;
@@ -66,11 +62,12 @@ public:
   }
 
 private:
+  /// Negative registers name the constants, from -1 downwards.
   nb::handle read(const Registers &registers, int index) const {
-    return index < 0 ? constants.at(-index - 1) : registers.at(index);
+    return index < 0 ? constants.at(-index - 1) : registers[index];
   }
   nb::object evaluate(const Step &step, const Registers &registers) const;
-  void placeArguments();
+  void placeArguments(const Executable &executable);
   void *getData(nb::handle value, const Tensor &argument,
                 int64_t &scalar) const;
   void launch(Registers &registers) const;
@@ -79,7 +76,7 @@ private:
   std::vector<nb::handle> constants;
   std::vector<Step> steps;
   std::vector<std::pair<int, int>> hazards;
-  Executable executable;
+  PreparedCall call;
   std::vector<Tensor> arguments;
   std::vector<Result> results;
   size_t workspaceBytes;

@@ -3,9 +3,9 @@
 #ifndef MGB_PYTHON_SIGNATURE_H
 #define MGB_PYTHON_SIGNATURE_H
 
-#include "Plan.h"
+#include "DeviceArrays.h"
+#include "Registers.h"
 
-#include <array>
 #include <string_view>
 
 namespace mlir::mgb::python {
@@ -15,8 +15,10 @@ namespace mlir::mgb::python {
 /// address of anything else, which a plan for that key must keep alive.
 class Signature {
 public:
-  /// `keywords` may be null.
-  Signature(nb::handle positional, nb::handle keywords);
+  /// Takes the arguments of a vectorcall.
+  Signature(PyObject *const *arguments, size_t numPositional,
+            PyObject *keywordNames);
+  Signature(const nb::tuple &positional, const nb::dict &keywords);
 
   std::string_view getKey() const {
     return {reinterpret_cast<const char *>(words.data()),
@@ -27,17 +29,17 @@ public:
 
 private:
   void add(nb::handle tree);
+  void addOther(nb::handle tree);
+  void addItems(std::span<PyObject *const> items);
+  void addEntry(nb::handle key, nb::handle value);
   void addLeaf(nb::handle leaf);
   void addArray(PyArrayObject *array);
   void addArray(const DeviceView &view);
   void addObject(nb::handle object);
-  void addAddress(const void *address) { words.push_back(intptr_t(address)); }
+  void addAddress(const void *address) { words.push(intptr_t(address)); }
 
-  /// An ordinary call allocates nothing.
-  std::array<std::byte, 4096> buffer;
-  std::pmr::monotonic_buffer_resource memory{buffer.data(), buffer.size()};
-  std::pmr::vector<int64_t> words{&memory};
-  Registers registers{&memory};
+  InlineVector<int64_t, 128> words;
+  Registers registers;
 };
 
 } // namespace mlir::mgb::python

@@ -6,20 +6,9 @@
 
 namespace mlir::mgb::python {
 
-/// One whose fields are all that it holds.
-static bool isNamedTuple(nb::handle node) {
-  return PyTuple_Check(node.ptr()) && Py_TYPE(node.ptr())->tp_dictoffset == 0 &&
-         nb::hasattr(node.type(), "_make");
-}
-
-TreeKind classify(nb::handle node) {
-  if (PyTuple_CheckExact(node.ptr()))
-    return TreeKind::Tuple;
-  if (PyList_CheckExact(node.ptr()))
-    return TreeKind::List;
-  if (PyDict_CheckExact(node.ptr()))
-    return TreeKind::Dict;
-  return isNamedTuple(node) ? TreeKind::NamedTuple : TreeKind::Leaf;
+bool isNamedTuple(nb::handle tuple) {
+  return Py_TYPE(tuple.ptr())->tp_dictoffset == 0 &&
+         nb::hasattr(tuple.type(), "_make");
 }
 
 /// Appends the dict keys and named tuple types that `tree` is made with.

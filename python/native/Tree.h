@@ -9,7 +9,19 @@ namespace mlir::mgb::python {
 
 enum class TreeKind { Leaf, Tuple, NamedTuple, List, Dict };
 
-TreeKind classify(nb::handle node);
+/// Whether `tuple` has named fields, which are all that it holds.
+bool isNamedTuple(nb::handle tuple);
+
+inline TreeKind classify(nb::handle node) {
+  if (PyTuple_CheckExact(node.ptr()))
+    return TreeKind::Tuple;
+  if (PyList_CheckExact(node.ptr()))
+    return TreeKind::List;
+  if (PyDict_CheckExact(node.ptr()))
+    return TreeKind::Dict;
+  return PyTuple_Check(node.ptr()) && isNamedTuple(node) ? TreeKind::NamedTuple
+                                                         : TreeKind::Leaf;
+}
 
 /// Throws a `RecursionError` where a container holds itself.
 class Descent {
@@ -36,12 +48,20 @@ nb::object mapLeaves(nb::handle tree, const Replace &replace) {
       mapped[key] = mapLeaves(value, replace);
     return std::move(mapped);
   }
-  nb::list mapped;
-  for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(tree.ptr()); ++i)
-    mapped.append(mapLeaves(PySequence_Fast_GET_ITEM(tree.ptr(), i), replace));
+  if (kind == TreeKind::List) {
+    nb::list mapped;
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(tree.ptr()); ++i)
+      mapped.append(mapLeaves(PyList_GET_ITEM(tree.ptr(), i), replace));
+    return std::move(mapped);
+  }
+  nb::object mapped = check(PyTuple_New(PyTuple_GET_SIZE(tree.ptr())));
+  for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(tree.ptr()); ++i) {
+    nb::object item = mapLeaves(PyTuple_GET_ITEM(tree.ptr(), i), replace);
+    PyTuple_SET_ITEM(mapped.ptr(), i, item.release().ptr());
+  }
   if (kind == TreeKind::NamedTuple)
     return tree.attr("_make")(mapped);
-  return kind == TreeKind::List ? nb::object(mapped) : nb::tuple(mapped);
+  return mapped;
 }
 
 } // namespace mlir::mgb::python

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import mgb
+from mgb.options import Options
 from support.dtypes import bf16, f16, f32, i8
 from support.jitting import Counted, assert_same, assert_same_order, check, numbers
 from support.layouts import Layout
@@ -227,6 +228,40 @@ def test_large_results_return_to_a_bounded_pool():
     del many
     assert mgb.cache_info().pooled_bytes == 512 << 20
     mgb.clear_cache()
+
+
+@pytest.mark.parametrize("size", [3, 300, 30_000, 600_000])
+def test_results_own_their_memory(size):
+    compiled, x = mgb.jit(lambda x: x + 1), numbers(size)
+    y, kept = compiled(x), compiled(x)
+    assert y.base is None
+    assert y.flags.owndata
+    y.resize(2 * size, refcheck=False)
+    assert_same(y, np.concatenate([x + 1, np.zeros_like(x)]))
+    y.resize(2, refcheck=False)
+    assert_same(y, x[:2] + 1)
+    y.__setstate__(x.astype(">f4").__reduce__()[2])
+    assert y.tolist() == x.tolist()
+    del y
+    compiled(-x)
+    assert_same(kept, x + 1)
+
+
+def test_more_arguments_and_results_than_the_stack_holds():
+    compiled = mgb.jit(lambda *xs: tuple(x * 2 for x in xs))
+    xs = [numbers(2) + i for i in range(40)]
+    for _ in range(2):
+        assert_same(compiled(*xs), tuple(x * 2 for x in xs))
+
+
+def test_a_subclass_may_override_the_call():
+    class Negated(type(mgb.jit(abs))):
+        def __call__(self, x):
+            return -super().__call__(x)
+
+    assert Negated(abs, Options(), pure=True)(np.ones(2)).tolist() == [-1, -1]
+    with pytest.raises(TypeError):
+        Negated.__new__(Negated)(np.ones(2))
 
 
 def test_nothing_outlives_its_use():
