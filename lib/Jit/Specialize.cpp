@@ -6,52 +6,91 @@
 #include "Mgb/Transforms/RefineType.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
 
+/// Up to this far apart, elements are loaded together and shuffled.
+constexpr int64_t kMaxStaticStride = 4;
+
 namespace {
-/// All that code is specialised on, for one argument.
+/// All that code is specialised on, for one argument. It holds no number that
+/// grows with the array, so that many shapes share their code.
 struct Form {
   /// Each is 1 or dynamic.
   SmallVector<int64_t> shape;
-  /// Each is 1 or dynamic. None if the array is row-major.
+  /// Each is small or dynamic. None if the array is row-major.
   SmallVector<int64_t> strides;
+  /// If the array has no gaps, its axes from the innermost, but those of
+  /// extent 1. None if it is row-major.
+  SmallVector<int64_t> denseOrder;
 };
 } // namespace
 
 static Form getForm(const DLTensor &example) {
   if (!example.shape || example.ndim < 0 || example.ndim > MGB_MAX_RANK)
     return {};
-  auto keepUnit = [](int64_t value) {
-    return value == 1 ? 1 : ShapedType::kDynamic;
-  };
   ArrayRef shape(example.shape, example.ndim);
-  Form form{llvm::map_to_vector(shape, keepUnit)};
+  Form form{llvm::map_to_vector(shape, [](int64_t extent) {
+    return extent == 1 ? 1 : ShapedType::kDynamic;
+  })};
   if (!example.strides || llvm::is_contained(shape, 0))
     return form;
 
-  SmallVector<int64_t> strides(example.ndim, ShapedType::kDynamic);
-  bool isRowMajor = true;
-  uint64_t packed = 1;
-  for (int axis : llvm::reverse(llvm::seq(example.ndim))) {
-    if (shape[axis] == 1)
-      continue;
-    strides[axis] = keepUnit(example.strides[axis]);
-    isRowMajor &= uint64_t(example.strides[axis]) == packed;
-    packed *= shape[axis];
+  auto order =
+      llvm::filter_to_vector(llvm::reverse(llvm::seq<int64_t>(example.ndim)),
+                             [&](int64_t axis) { return shape[axis] != 1; });
+  auto isDense = [&] {
+    uint64_t packed = 1;
+    return llvm::all_of(order, [&](int64_t axis) {
+      return uint64_t(example.strides[axis]) ==
+             std::exchange(packed, packed * shape[axis]);
+    });
+  };
+  if (isDense())
+    return form;
+  auto getStep = [&](int64_t axis) {
+    return llvm::AbsoluteValue(example.strides[axis]);
+  };
+  llvm::sort(order,
+             [&](int64_t a, int64_t b) { return getStep(a) < getStep(b); });
+  if (isDense())
+    form.denseOrder.assign(order);
+
+  // Beyond the shortest step, a stride is small only because an extent is.
+  form.strides.assign(example.ndim, ShapedType::kDynamic);
+  uint64_t limit = kMaxStaticStride;
+  for (int64_t axis : order) {
+    if (getStep(axis) > limit)
+      break;
+    form.strides[axis] = example.strides[axis];
+    if (getStep(axis) != 0)
+      limit = getStep(axis);
   }
-  if (!isRowMajor)
-    form.strides = std::move(strides);
   return form;
+}
+
+/// The form's strides, and those that follow from the static extents.
+static SmallVector<int64_t> getStrides(const Form &form,
+                                       ArrayRef<int64_t> shape) {
+  SmallVector<int64_t> strides = form.strides;
+  int64_t packed = 1;
+  for (int64_t axis : form.denseOrder) {
+    strides[axis] = packed;
+    if (ShapedType::isDynamic(shape[axis]) ||
+        llvm::MulOverflow(packed, shape[axis], packed))
+      break;
+  }
+  return strides;
 }
 
 std::string mgb::describeSpecialization(ArrayRef<DLTensor> examples) {
   std::string text;
-  for (const auto &[shape, strides] : llvm::map_range(examples, getForm)) {
-    for (ArrayRef values : {ArrayRef(shape), ArrayRef(strides)}) {
-      for (int64_t value : values)
-        text += value == 1 ? '1' : '?';
+  for (const Form &form : llvm::map_range(examples, getForm)) {
+    for (const auto *values : {&form.shape, &form.strides, &form.denseOrder}) {
+      for (int64_t value : *values)
+        text += ShapedType::isDynamic(value) ? "?" : llvm::itostr(value) + ',';
       text += ';';
     }
   }
@@ -90,8 +129,8 @@ static bool specializeArgument(func::FuncOp function, BlockArgument argument,
   // A layout that the source states stays, and so does the layout of a buffer
   // that other dialects use. The entry copies an array that differs from it.
   if (!example.strides.empty()) {
-    auto layout =
-        StridedLayoutAttr::get(function.getContext(), 0, example.strides);
+    auto layout = StridedLayoutAttr::get(function.getContext(), 0,
+                                         getStrides(example, shape));
     StringRef name = bufferization::BufferizationDialect::kBufferLayoutAttrName;
     auto buffer = dyn_cast<MemRefType>(refined);
     if (!buffer && !function.getArgAttr(argument.getArgNumber(), name))

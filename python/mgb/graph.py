@@ -89,7 +89,7 @@ class Graph:
             if layout.pick(layout.order).is_row_major:
                 order = layout.order
             else:
-                strides = tuple(1 if s == 1 else _core.DYNAMIC for s in layout.strides)
+                strides = layout.static_strides
         stored = layout.pick(order)
         node = Node("tensor", element_type=_core.type_name(dtype), attributes=strides)
         argument = self._add(node, stored.shape)

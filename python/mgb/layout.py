@@ -8,12 +8,15 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-from ._core import DeviceArray
+from ._core import DYNAMIC, DeviceArray
 
 Shape = tuple[int, ...]
 DType = np.dtype[Any]
 Array = NDArray[Any]
 View = Array | DeviceArray  # An array as a kernel takes it.
+
+# Up to this far apart, elements are loaded together and shuffled.
+_MAX_STATIC_STRIDE = 4
 
 
 def is_view(value: Any) -> TypeGuard[View]:
@@ -63,6 +66,20 @@ class Layout(NamedTuple):
         """Whether it is column-major, and not row-major as well."""
         reverse = Layout(self.shape[::-1], self.strides[::-1])
         return not self.is_row_major and reverse.is_row_major
+
+    @property
+    def static_strides(self) -> Shape:
+        """The strides to compile for: zeros, and the shortest step if it is small.
+
+        Any other is small only because an extent is, so it stays dynamic.
+        """
+        axes = list(zip(*self, strict=True))
+        limit = min(
+            [_MAX_STATIC_STRIDE, *(abs(step) for n, step in axes if n > 1 and step)]
+        )
+        return tuple(
+            step if n > 1 and abs(step) <= limit else DYNAMIC for n, step in axes
+        )
 
     def pick(self, axes: Iterable[int]) -> "Layout":
         """These axes in this order. -1 is a new one, of extent 1."""
