@@ -20,6 +20,7 @@ mgb_add_library(MgbTransforms
   Schedule/ChooseSchedules.cpp
   Schedule/CostModel.cpp
   Schedule/Mappings.cpp
+  Schedule/Staging.cpp
   SetTarget.cpp
   Tiling/Model.cpp
   Tiling/Tile.cpp

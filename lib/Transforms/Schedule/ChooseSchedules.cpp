@@ -3,6 +3,7 @@
 #include "Mappings.h"
 #include "Mgb/Dialect/Target.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Staging.h"
 #include "llvm/ADT/bit.h"
 
 namespace mlir::mgb {
@@ -26,9 +27,6 @@ static constexpr unsigned kReductionUnroll = 4;
 static constexpr double kMaxStepCost = 1024;
 /// The same for a short loop within a step, which unrolls whole or not at all.
 static constexpr double kMaxCopiedCost = 160;
-
-/// Computing a row again must cost this much for keeping it to pay.
-static constexpr double kMinStagedCost = 6;
 
 /// A kernel that moves more would flush a typical last-level cache anyway.
 static constexpr double kStreamedBytes = 32 << 20;
@@ -107,7 +105,6 @@ private:
   unsigned chooseCopies(unsigned unroll) const;
   void sizePanels(Schedule &schedule) const;
   void allowStreaming(Schedule &schedule) const;
-  DenseSet<Operation *> chooseStaged() const;
   void stage(Schedule &schedule) const;
   std::optional<int64_t> getLongestWholeRow() const;
 
@@ -204,41 +201,9 @@ Schedule Scheduler::start() const {
   return schedule;
 }
 
-/// The last costly ops that more than one sweep needs.
-DenseSet<Operation *> Scheduler::chooseStaged() const {
-  ArrayRef<KernelNode> nodes = graph.getNodes();
-  SmallVector<double> costs(nodes.size());
-  for (auto [id, node] : llvm::enumerate(nodes)) {
-    if (!graph.variesWithinRow(node))
-      continue;
-    for (NodeId operand : node.operands)
-      costs[id] = std::max(costs[id], costs[operand]);
-    costs[id] += getNodeCost(graph, id, mapping);
-  }
-
-  SmallVector<uint64_t> sweeps(nodes.size());
-  for (auto [sweep, roots] : llvm::enumerate(graph.getSweeps())) {
-    for (NodeId root : roots)
-      sweeps[nodes[root].operands.front()] |= uint64_t{1} << sweep;
-  }
-  DenseSet<Operation *> staged;
-  for (NodeId id : llvm::reverse(llvm::seq<NodeId>(nodes.size()))) {
-    if (!graph.variesWithinRow(nodes[id]))
-      continue;
-    if (llvm::popcount(sweeps[id]) > 1 && costs[id] >= kMinStagedCost &&
-        nodes[id].kind == KernelNode::Compute) {
-      staged.insert(nodes[id].op);
-      sweeps[id] &= -sweeps[id];
-    }
-    for (NodeId operand : nodes[id].operands)
-      sweeps[operand] |= sweeps[id];
-  }
-  return staged;
-}
-
 /// Staged rows live on the stack, and are of use only while in the cache.
 void Scheduler::stage(Schedule &schedule) const {
-  DenseSet<Operation *> ops = chooseStaged();
+  DenseSet<Operation *> ops = chooseStagedOps(graph, mapping);
   int64_t bytes = 0;
   for (Operation *op : ops)
     bytes += graph.getStagedBytes(graph.getStagedNodes(op));
