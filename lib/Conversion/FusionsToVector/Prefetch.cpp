@@ -111,13 +111,14 @@ void VectorEmitter::prefetch() {
   }
 
   for (NodeId id : llvm::make_second_range(leaders)) {
-    bool isPanel = llvm::is_contained(plan.panels, id);
-    bool mayStream =
-        nodes[id].kind == KernelNode::Store && wantsStreams(nodes[id]);
-    if (isPanel &&
-        (!mayStream || plan.schedule.getBlock() > kMaxInterleavedChannels))
+    // Stores of whole lines need not read them, but those from squares are
+    // short.
+    bool isLoad = nodes[id].kind == KernelNode::Load;
+    if (!llvm::is_contained(plan.panels, id)) {
+      if (isLoad)
+        prefetchAhead(nodes[id]);
+    } else if (isLoad || plan.schedule.getBlock() > kMaxInterleavedChannels) {
       prefetchNextPanel(nodes[id]);
-    else if (!isPanel && !mayStream)
-      prefetchAhead(nodes[id]);
+    }
   }
 }

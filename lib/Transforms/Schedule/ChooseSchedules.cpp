@@ -21,10 +21,12 @@ static constexpr double kSerialCost = 12288;
 /// Enough independent accumulators to hide the latency of an addition.
 static constexpr unsigned kReductionUnroll = 4;
 
-/// A loop is unrolled as far as its step stays within this cost, which bounds
-/// the time to compile it. Long formulas gain the most, as they wait on
-/// latency.
-static constexpr double kMaxStepCost = 1024;
+/// A loop is unrolled as far as its step stays within this cost. A long formula
+/// waits on latency and gains more, up to a bound on the time to compile it.
+static constexpr double kMaxStepCost = 32;
+static constexpr double kMaxLongStepCost = 1024;
+/// The cost for each vector moved from which a formula counts as long.
+static constexpr double kLongFormulaCost = 7;
 /// The same for a short loop within a step, which unrolls whole or not at all.
 static constexpr double kMaxCopiedCost = 160;
 
@@ -108,6 +110,11 @@ private:
   void stage(Schedule &schedule) const;
   std::optional<int64_t> getLongestWholeRow() const;
 
+  bool hasLongFormula() const {
+    double vectorsPerPoint = pointBytes * 8 / target.getVectorBits();
+    return pointCost >= kLongFormulaCost * vectorsPerPoint;
+  }
+
   /// The loops that run within a step of the vector loop.
   ArrayRef<unsigned> getInnerDims() const {
     if (mapping.kind == ScheduleKind::Column)
@@ -139,9 +146,9 @@ unsigned Scheduler::chooseUnroll() const {
   });
   int64_t minSteps = hasSeams ? 16 : 1;
   // A short loop within a step gives independent work already.
-  double maxCost = getInnerDims().empty()
-                       ? kMaxStepCost
-                       : kMaxCopiedCost / estimateSize(graph, getInnerDims());
+  double maxCost = hasLongFormula() ? kMaxLongStepCost : kMaxStepCost;
+  if (!getInnerDims().empty())
+    maxCost = kMaxCopiedCost / estimateSize(graph, getInnerDims());
   unsigned unroll = kReductionUnroll;
   for (; unroll > 1; unroll /= 2) {
     int64_t width = int64_t{mapping.lanes} * unroll;
@@ -196,8 +203,11 @@ Schedule Scheduler::start() const {
     schedule.taskSize = floorToPowerOf2(2 * kTaskCost / pointCost);
   if (!points)
     schedule.serialSize = serialSize;
-  schedule.prefetch = !points || static_cast<double>(*points) * pointBytes >
-                                     2.0 * target.getCacheBytes();
+  // A plain loop that only waits on memory is prefetched well by the hardware.
+  bool isLarge = !points || static_cast<double>(*points) * pointBytes >
+                                2.0 * target.getCacheBytes();
+  schedule.prefetch =
+      isLarge && (mapping.kind != ScheduleKind::Loop || hasLongFormula());
   return schedule;
 }
 
