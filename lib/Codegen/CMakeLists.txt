@@ -20,6 +20,7 @@ mgb_add_library(MgbCodegen
   NarrowFloats.cpp
   NodeEmitter.cpp
   Pair.cpp
+  Quotients.cpp
   Storage.cpp
   Substitutes.cpp
   LINK MgbAnalysis)

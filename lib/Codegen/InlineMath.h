@@ -35,6 +35,8 @@ public:
   Expr halfExp(Expr x) const;
   Expr logOfTwice(Expr x) const;
 
+  bool hasFma() const { return fma == Fma::Yes; }
+
 private:
   /// An integer, both as a float and in the low bits of `encoded`, where it is
   /// offset by twice the exponent bias.

@@ -6,6 +6,7 @@
 #include "InlineMath.h"
 #include "LibraryMath.h"
 #include "NarrowFloats.h"
+#include "Quotients.h"
 #include "Substitutes.h"
 
 #include "Mgb/Codegen/LibraryTable.h"
@@ -137,6 +138,8 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     TargetAttr target = getOrSetTarget(module);
+    if (InlineMath(target).hasFma())
+      replaceSmallQuotients(module);
     // Functions come first: in f16 and bf16 they leave conversions behind.
     if (failed(lowerFunctions(module, target)) ||
         failed(lowerConversions(module, target)) ||
