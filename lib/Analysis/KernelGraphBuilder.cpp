@@ -31,7 +31,9 @@ private:
   void findLayouts();
   LogicalResult findAccesses();
   bool splitDimension();
-  AffineExpr dropEmptyQuotients(AffineExpr expr) const;
+  AffineExpr simplifyQuotient(const Polynomial &dividend,
+                              const Polynomial &divisor) const;
+  AffineExpr simplifyQuotients(AffineExpr expr) const;
   Access getOutputAccess(unsigned output) const;
   Access getOperandAccess(Operator op, unsigned operand, const Access &access);
   Access getAtRowStart(const Access &access) const;
@@ -143,22 +145,38 @@ void KernelGraphBuilder::findLayouts() {
   }
 }
 
-/// Replaces `a floordiv b` by 0 wherever the extents keep a in [0, b).
-AffineExpr KernelGraphBuilder::dropEmptyQuotients(AffineExpr expr) const {
+/// Drops the dimensions that cannot carry into a quotient: if d < e, then
+/// `(a * e + d) floordiv (b * e)` is `a floordiv b`.
+AffineExpr
+KernelGraphBuilder::simplifyQuotient(const Polynomial &dividend,
+                                     const Polynomial &divisor) const {
+  for (const Polynomial::Term &term : dividend.getTerms()) {
+    if (term.coefficient != 1 || term.atoms.size() != 1 ||
+        !isa<AffineDimExpr>(term.atoms.front()))
+      continue;
+    Polynomial extent(
+        graph.extents[cast<AffineDimExpr>(term.atoms.front()).getPosition()]);
+    auto [a, restOfDividend] = (dividend - Polynomial(term)).divide(extent);
+    auto [b, restOfDivisor] = divisor.divide(extent);
+    if (restOfDividend == 0 && restOfDivisor == 0)
+      return simplifyQuotient(a, b);
+  }
+  return dividend == 0
+             ? shapes.getConstant(0)
+             : dividend.toExpr(context).floorDiv(divisor.toExpr(context));
+}
+
+AffineExpr KernelGraphBuilder::simplifyQuotients(AffineExpr expr) const {
   auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
   if (!binary)
     return expr;
-  AffineExpr lhs = dropEmptyQuotients(binary.getLHS());
-  AffineExpr rhs = dropEmptyQuotients(binary.getRHS());
-  if (isDivision(expr)) {
-    auto dim = dyn_cast<AffineDimExpr>(lhs);
-    if (dim && Polynomial(rhs)
-                       .divide(Polynomial(graph.extents[dim.getPosition()]))
-                       .second == 0)
-      return expr.getKind() == AffineExprKind::Mod ? lhs
-                                                   : shapes.getConstant(0);
-  }
-  return getAffineBinaryOpExpr(expr.getKind(), lhs, rhs);
+  AffineExpr lhs = simplifyQuotients(binary.getLHS());
+  AffineExpr rhs = simplifyQuotients(binary.getRHS());
+  if (!isDivision(expr))
+    return getAffineBinaryOpExpr(expr.getKind(), lhs, rhs);
+  AffineExpr quotient = simplifyQuotient(Polynomial(lhs), Polynomial(rhs));
+  return expr.getKind() == AffineExprKind::Mod ? lhs - quotient * rhs
+                                               : quotient;
 }
 
 Access KernelGraphBuilder::getOutputAccess(unsigned output) const {
@@ -187,7 +205,7 @@ Access KernelGraphBuilder::getOperandAccess(Operator op, unsigned operand,
   if ((access.getDims() & getDimMask(graph.rowDims)) != 0)
     requireElements(graph.rowDims);
   return result.map(
-      [&](AffineExpr expr) { return normalize(dropEmptyQuotients(expr)); });
+      [&](AffineExpr expr) { return normalize(simplifyQuotients(expr)); });
 }
 
 /// A reduction has one value in a row, even where that follows only from

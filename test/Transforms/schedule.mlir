@@ -7,7 +7,7 @@
 !dcol = tensor<?x1xf32>
 
 // CHECK-LABEL: @dense_axes_merge
-// CHECK: <loop, loops = {{\[}}[0, 1, 2]], lanes = 16, unroll = 4, task_size = {{[0-9]+}}, serial_size = {{[0-9]+}}, stream_size = {{[0-9]+}}, prefetch = true>
+// CHECK: <loop, loops = {{\[}}[0, 1, 2]], lanes = 16, unroll = 4, task_size = {{[0-9]+}}, serial_size = {{[0-9]+}}, stream_size = {{[0-9]+}}>
 // NEON-LABEL: @dense_axes_merge
 // NEON: lanes = 4,
 func.func @dense_axes_merge(%x: !cube, %y: !cube) -> !cube {

@@ -36,9 +36,32 @@ static void remarkOnCut(Location loc, StringRef decision, StringRef reason) {
       << remark::reason("{0}", reason);
 }
 
+/// Whether `op` is one instruction on one array that is in memory anyway, and
+/// on smaller ones, as `x - mean` is. Reading that is as cheap as reading a
+/// result.
+static bool isCheapOnMemory(Operator op) {
+  if (!isa<ElemwiseOp>(op) || getElementCost(op) > 1)
+    return false;
+  Value large;
+  for (Value array : op.getArrays()) {
+    if (getShape(array) != getShape(op.getResult()))
+      continue;
+    if (large && large != array)
+      return false;
+    large = array;
+  }
+  for (unsigned depth = 0; large && depth < kMaxCopyDepth; ++depth) {
+    auto producer = large.getDefiningOp<Operator>();
+    if (!producer || !producer.isView())
+      return !producer;
+    large = producer.getArrays().front();
+  }
+  return false;
+}
+
 /// Whether `op` costs nothing to repeat in each kernel that needs it.
 static bool isFreeToCopy(Operator op) {
-  return op.isView() ||
+  return op.isView() || isCheapOnMemory(op) ||
          (getShape(op.getResult()).empty() && !getRowReduction(op));
 }
 

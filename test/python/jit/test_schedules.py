@@ -180,3 +180,23 @@ def test_split_sums_stay_accurate(shape):
     x = np.full(shape, 1 / 255, np.float32)
     exact = x.sum(0, dtype=np.float64)
     np.testing.assert_allclose(mgb.jit(lambda x: x.sum(0))(x), exact, rtol=5e-7)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8, np.uint16, np.int16])
+@pytest.mark.parametrize("divisor", [255, 127.5, -32767, 0.1, 3e38, 1e-37])
+def test_every_small_integer_over_a_constant(dtype, divisor):
+    x = np.arange(np.iinfo(dtype).min, np.iinfo(dtype).max + 1).astype(dtype)
+    jitting.check(lambda x: x.astype(np.float32) / divisor, x)
+
+
+def test_group_norm_needs_no_large_temporary():
+    def normalize(x, gain):
+        groups = x.reshape(2, 4, -1)
+        y = groups - groups.min(-1, keepdims=True)
+        return (y / (y * y).max(-1, keepdims=True)).reshape(x.shape) * gain
+
+    x, gain = jitting.numbers(2, 12, 131), jitting.numbers(12, 1)
+    jitting.check(normalize, x, gain)
+    ir = mgb.jit(normalize).ir(x, gain)
+    assert Executable(ir).workspace_bytes(x, gain) < x.nbytes / 10
+    assert "gather" not in mgb.compile(ir).ir(stage="loops")
