@@ -79,7 +79,7 @@ install_pocl() {
 }
 
 set_up_devices() {
-  install_packages libamdhip64-dev ocl-icd-libopencl1
+  install_packages libamdhip64-dev ocl-icd-libopencl1 rocm-device-libs spirv-tools
   install_pocl
 }
 

@@ -33,6 +33,7 @@ mgb_add_library(MgbConversion
   FusionsToVector/VectorEmitter.cpp
   GpuToLLVM/DeviceBuiltins.cpp
   GpuToLLVM/KernelsToLLVM.cpp
+  GpuToLLVM/SpirvTypes.cpp
   HostEntry/DLPack.cpp
   HostEntry/Descriptor.cpp
   HostEntry/HostEntry.cpp

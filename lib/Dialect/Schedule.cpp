@@ -2,22 +2,13 @@
 
 #include "Mgb/Dialect/Attributes.h"
 
-#include "mlir/IR/BuiltinTypes.h"
+#include "Mgb/Dialect/LoopLists.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
 
 #include "Mgb/Dialect/ScheduleKind.cpp.inc"
-
-static bool isListOfNumbers(Attribute attribute) {
-  auto list = dyn_cast<ArrayAttr>(attribute);
-  return list && llvm::all_of(list, [](Attribute element) {
-           auto number = dyn_cast<IntegerAttr>(element);
-           return number && number.getType().isSignlessInteger(64) &&
-                  llvm::isUInt<31>(number.getInt());
-         });
-}
 
 LogicalResult ScheduleAttr::verify(
     function_ref<InFlightDiagnostic()> emitError, ScheduleKind, ArrayAttr loops,
@@ -28,11 +19,8 @@ LogicalResult ScheduleAttr::verify(
     std::optional<int64_t> maxRow) {
   constexpr uint64_t kMaxWidth = 512;
   constexpr unsigned kMaxCopies = 64;
-  for (Attribute loop : loops) {
-    if (!isListOfNumbers(loop) || cast<ArrayAttr>(loop).empty())
-      return emitError() << "requires each loop to list dimensions, but has "
-                         << loop;
-  }
+  if (failed(verifyLoopList(emitError, loops)))
+    return failure();
   uint64_t width = uint64_t{lanes} * unroll;
   if (!llvm::isPowerOf2_64(width) || width > kMaxWidth)
     return emitError()
@@ -58,11 +46,5 @@ LogicalResult ScheduleAttr::verify(
 }
 
 SmallVector<SmallVector<unsigned>> ScheduleAttr::getLoopDims() const {
-  SmallVector<SmallVector<unsigned>> loops;
-  for (auto loop : getLoops().getAsRange<ArrayAttr>()) {
-    SmallVector<unsigned> &dims = loops.emplace_back();
-    for (auto dim : loop.getAsRange<IntegerAttr>())
-      dims.push_back(dim.getInt());
-  }
-  return loops;
+  return decodeLoops(getLoops());
 }

@@ -98,7 +98,7 @@ def _check_mode(mode, dtype, operands, results):
     else:
         expected, limit = (
             maths.reference(name, *operands),
-            maths.allowed_ulps(name, dtype),
+            maths.allowed_ulps(name, dtype, on_gpu=True),
         )
         checks.assert_ulps(actual, expected, limit, name, operands)
 

@@ -10,7 +10,7 @@ from support import capi
 from support.build import BUILD_DIR, SOURCE_DIR
 from support.cases import Case
 from support.devices import StandIn
-from support.dtypes import f32
+from support.dtypes import f32, i32
 from support.extents import Symbol
 from support.graph import Graph
 from support.printer import to_ir
@@ -97,6 +97,17 @@ def test_the_example_plugin_runs_blocks_that_wait_for_each_other(simulator, rng)
     executable = capi.Executable(to_ir(graph), device=simulator)
     for size in (1, 1000, 300_001):
         check(graph, executable, rng.integers(-3, 4, size).astype(f32))
+
+
+@pytest.mark.parametrize(("shape", "axis"), [((2, 90_000), 1), ((9000, 36), 0)])
+def test_blocks_meet_at_several_barriers(simulator, shape, axis, rng):
+    graph = Graph()
+    x = graph.argument(i32, *shape)
+    shifted = x - x.reduce("max", axis)
+    total = shifted.reduce("sum", axis)
+    graph.returns(shifted * total, total)
+    executable = capi.Executable(to_ir(graph), device=simulator)
+    check(graph, executable, rng.integers(-99, 99, shape, i32))
 
 
 @pytest.mark.parametrize("seed", range(10))

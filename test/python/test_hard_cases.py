@@ -5,16 +5,20 @@ import pytest
 from numpy import inf, nan
 
 from support import models, samples
-from support.capi import Executable
 from support.checks import assert_identical
 from support.dtypes import bf16, f16, f32, i1, i8, i32, ui8
 from support.extents import Symbol
 from support.graph import Cut, Graph, elemwise
-from support.running import check, compile_graph, run
+from support.running import LOWERINGS, check, compile_graph, compile_ir, run
 from support.samples import LENGTHS
 
 N = Symbol("n")
 MIN = np.iinfo(i32).min
+
+
+@pytest.fixture(params=["affine", "vector", "gpu"])
+def path(request):
+    return LOWERINGS[request.param][0]
 
 
 def mode(name):
@@ -205,7 +209,6 @@ def test_bf16_scalars_reach_shared_kernels_unchanged(lowering):
       %1 = mgb.Broadcast %b to [%n] : bf16 -> !v
       return %0, %1 : !v, !v
     }"""
-    path, target = lowering
     a, b = (np.array(bits, np.uint16).view(bf16) for bits in (0x0001, 0x8003))
-    results = Executable(source, path, target=target)(a, b, np.array(5, np.int64))
+    results = compile_ir(source, *lowering)(a, b, np.array(5, np.int64))
     assert [set(r.view(np.uint16)) for r in results] == [{0x0001}, {0x8003}]

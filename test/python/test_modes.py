@@ -13,6 +13,12 @@ from support.graph import COMPARISONS, Graph, elemwise
 from support.modes import MODES, decompose
 from support.running import LOWERINGS, check, compile_graph
 
+# Where PoCL's own functions break C99: the first gives +0, and the second 1 - 2^-24.
+POCL_FAULTS = {
+    "log1p": lambda x: x == -ml_dtypes.finfo(x.dtype).smallest_subnormal,
+    "tanh": lambda x: np.isinf(x) & (x.itemsize == 4),
+}
+
 
 @functools.cache
 def operands_for(dtype, arity):
@@ -101,8 +107,14 @@ def test_exact_primitive(name, dtype, lowering):
 @each_mode(lambda mode, dtype: not mode.decomposition and not mode.is_exact(dtype))
 def test_maths_function(name, dtype, lowering):
     batch = batch_for(dtype, MODES[name].arity, lowering)
-    expected, limit = maths_reference(name, dtype), maths.allowed_ulps(name, dtype)
-    checks.assert_ulps(batch.results[name], expected, limit, name, batch.operands)
+    on_gpu = lowering == LOWERINGS["gpu"]
+    actual, expected = batch.results[name], maths_reference(name, dtype)
+    operands = batch.operands
+    if on_gpu and name in POCL_FAULTS:
+        sound = ~POCL_FAULTS[name](*operands)
+        actual, expected, *operands = (x[sound] for x in (actual, expected, *operands))
+    limit = maths.allowed_ulps(name, dtype, on_gpu)
+    checks.assert_ulps(actual, expected, limit, name, operands)
 
 
 @each_mode(lambda mode, dtype: mode.decomposition)

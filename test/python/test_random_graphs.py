@@ -5,10 +5,10 @@ import pytest
 
 from support import graph as ops
 from support.capi import Executable
-from support.cases import Case, choose_seeds
+from support.cases import Case, check_case, choose_seeds
 from support.evaluator import evaluate
 from support.printer import to_ir
-from support.running import NARROW_TARGET, check, compile_graph
+from support.running import NARROW_TARGET, check
 from support.schedules import as_if_large, scheduled, with_split_rows
 
 DEFAULT_SEEDS = range(200)
@@ -18,24 +18,7 @@ SEEDS = choose_seeds(DEFAULT_SEEDS)
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("exact", [True, False], ids=["exact", "bounded"])
 def test_random_graph(exact, seed, any_path):
-    case = Case(seed, exact)
-    executable = compile_graph(
-        case.graph,
-        any_path,
-        examples=case.call().arguments if case.is_specialised else None,
-        target=NARROW_TARGET if seed % 4 == 3 else None,
-    )
-    for growth in case.growths:
-        call = case.call(growth)
-        try:
-            check(case.graph, executable, *call.arguments, out=call.out)
-        except Exception as error:
-            layouts = [(array.shape, array.strides) for array in call.arguments]
-            error.add_note(f"seed {seed}, shapes and strides {layouts}")
-            error.add_note(
-                f"specialised: {case.is_specialised}, overlap: {case.overlap}"
-            )
-            raise
+    check_case(Case(seed, exact), any_path, NARROW_TARGET if seed % 4 == 3 else None)
 
 
 @pytest.mark.parametrize("seed", SEEDS[:100])

@@ -13,6 +13,7 @@ from support.extents import Symbol
 from support.graph import Graph
 from support.modes import reduce_modes
 from support.running import check, compile_graph, run
+from support.samples import without_zeros
 
 AXES_OF_THREE = [
     axes for count in (1, 2, 3) for axes in itertools.combinations(range(3), count)
@@ -32,14 +33,6 @@ def run_all_modes(array, axes, path):
     graph, executable = all_modes(array.dtype, array.ndim, axes, path)
     results = check(graph, executable, array)
     return dict(zip(reduce_modes(array.dtype), results, strict=True))
-
-
-def without_zeros(rng, dtype, shape):
-    """Values that keep a product from being 0, and a max from being either zero."""
-    if dtype in FLOATS:
-        return samples.scattered(rng, dtype, shape, -0.5, 0.5)
-    values = samples.random_bits(rng, dtype, shape)
-    return values if dtype == i1 else values | 1
 
 
 @pytest.mark.parametrize("axis", [0, 1])

@@ -9,7 +9,7 @@
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Dialect/Kernels.h"
 #include "Mgb/Dialect/Target.h"
-#include "Mgb/Dialect/Types.h"
+#include "SpirvTypes.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -105,26 +105,6 @@ static unsigned getAlignment(Type type) {
          (vector ? vector.getNumElements() : 1);
 }
 
-/// After `mgb-lower-device-math`, SPIR-V kernels only move f16 and bf16.
-static void keepHalvesAsBits(ModuleOp kernels) {
-  Type bits = IntegerType::get(kernels.getContext(), 16);
-  AttrTypeReplacer replacer;
-  replacer.addReplacement(
-      [&](FloatType type) -> Type { return isHalfFloat(type) ? bits : type; });
-  replacer.addReplacement([&](FloatAttr number) -> Attribute {
-    if (!isHalfFloat(number.getType()))
-      return number;
-    return IntegerAttr::get(bits, number.getValue().bitcastToAPInt());
-  });
-  replacer.addReplacement([&](DenseFPElementsAttr numbers) -> Attribute {
-    return isHalfFloat(numbers.getElementType()) ? numbers.bitcast(bits)
-                                                 : Attribute(numbers);
-  });
-  replacer.recursivelyReplaceElementsIn(kernels, /*replaceAttrs=*/true,
-                                        /*replaceLocs=*/false,
-                                        /*replaceTypes=*/true);
-}
-
 KernelLowering::KernelLowering(TargetAttr device, ModuleOp kernels)
     : kernels(kernels), context(kernels.getContext()),
       isSpirv(llvm::Triple(device.getTriple()).isSPIRV()),
@@ -138,7 +118,7 @@ KernelLowering::KernelLowering(TargetAttr device, ModuleOp kernels)
                                                         : kGlobalAddressSpace);
   });
   if (isSpirv)
-    keepHalvesAsBits(kernels);
+    fitTypesToSpirv(kernels);
 }
 
 void KernelLowering::convertSignature(gpu::GPUFuncOp kernel) {

@@ -368,11 +368,15 @@ void GpuScheduler::addRows() {
     resident.maxRow = team * unroll * rowLanes;
     addBothAlignments(resident);
   };
+  // One array in and one out: unaligned, each takes registers for addresses.
+  bool isLight = countRegisters() == 1 &&
+                 llvm::count_if(graph.getNodes(), [&](const KernelNode &node) {
+                   return node.accessesMemory() && graph.variesWithinRow(node);
+                 }) <= 2;
   if (!pieces && kind == Kind::Row)
     addBucket(warp, 1);
   if (!pieces && rereads)
-    addBucket(countRegisters() == 1 ? maxTeam
-                                    : std::min(maxTeam, kRoomyThreads),
+    addBucket(isLight ? maxTeam : std::min(maxTeam, kRoomyThreads),
               std::min(getMaxUnroll(2 * kUsualRegisters),
                        std::max<int64_t>(kUsualRegisters / lanes, 1)));
 

@@ -8,6 +8,7 @@ import numpy as np
 from . import extents, samples
 from .generator import Generator
 from .layouts import Layout
+from .running import check, compile_graph
 
 
 def choose_seeds(default):
@@ -26,6 +27,7 @@ class Case:
     """Everything follows from the seed."""
 
     def __init__(self, seed, exact):
+        self.seed = seed
         rng = np.random.default_rng([seed, exact])
         self._generator = generator = Generator(rng, exact)
         self.graph = graph = generator.generate()
@@ -106,3 +108,20 @@ class Case:
                 self._layouts[position] = Layout.row_major(parameters[position].rank)
             return pair
         return pairs[rng.integers(len(pairs))] if pairs else None
+
+
+def check_case(case, path, target=None):
+    """Compiles the graph once, and checks it at each size that it allows."""
+    examples = case.call().arguments if case.is_specialised else None
+    executable = compile_graph(case.graph, path, target, examples)
+    for growth in case.growths:
+        call = case.call(growth)
+        try:
+            check(case.graph, executable, *call.arguments, out=call.out)
+        except Exception as error:
+            layouts = [(array.shape, array.strides) for array in call.arguments]
+            error.add_note(f"seed {case.seed}, shapes and strides {layouts}")
+            error.add_note(
+                f"specialised: {case.is_specialised}, overlap: {case.overlap}"
+            )
+            raise

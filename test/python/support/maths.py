@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import ml_dtypes
 import mpmath
@@ -78,8 +78,27 @@ FUNCTIONS = {
 }
 
 
-def allowed_ulps(mode, dtype):
+# What OpenCL's full profile allows its built-in functions, in f32 and f64 alike.
+# Every GPU's library is held to it.
+GPU_ULPS = {
+    name: ulps
+    for ulps, names in {
+        2: "cbrt log1p",
+        3: "exp exp2 expm1 log log10 log2",
+        4: "acos acosh asin asinh cos cosh sin sinh",
+        5: "atan atanh tan tanh",
+        6: "atan2",
+        16: "erf erfc pow",
+    }.items()
+    for name in names.split()
+}
+
+
+def allowed_ulps(mode, dtype, on_gpu=False):
     function = FUNCTIONS[mode]
+    if on_gpu and mode in GPU_ULPS:
+        ulps = GPU_ULPS[mode]
+        function = replace(function, f32_ulps=ulps, f64_ulps=ulps)
     if dtype in HALVES:  # The f32 function, and one more rounding.
         lost_bits = np.finfo(f32).nmant - ml_dtypes.finfo(dtype).nmant
         return 0.5 + function.f32_ulps / 2**lost_bits

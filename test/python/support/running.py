@@ -2,9 +2,11 @@
 
 import contextlib
 import platform
+from dataclasses import dataclass
 
 from .capi import Executable, Path
 from .checks import assert_within
+from .devices import require_opencl
 from .evaluator import evaluate
 from .printer import to_ir
 
@@ -14,17 +16,46 @@ NARROW_TARGET = "x86-64-v3" if platform.machine() == "x86_64" else None
 # One target for each family of instructions that this machine may run.
 CPU_TARGETS = ["native", *(["x86-64-v3", "x86-64"] if NARROW_TARGET else [])]
 
+
+@dataclass(frozen=True)
+class Gpu:
+    """The GPU pipeline, for a device that PoCL can be. It stands for a `Path`."""
+
+    warp_size: int = 32
+    max_threads: int = 256
+    grid_barrier: bool = False
+    fuse: bool = True
+
+    def attach(self, ir):
+        aliases, start, rest = ir.partition("func.func")
+        return f"""{aliases}module attributes {{mgb.device = #mgb.target<
+            triple = "spirv64v1.3-unknown-unknown", cpu = "", features = "",
+            vector_bits = 128, cache_bytes = 32768, warp_size = {self.warp_size},
+            max_threads = {self.max_threads},
+            grid_barrier = {str(self.grid_barrier).lower()}>}} {{\n{start}{rest}}}"""
+
+
 # (path, target) pairs that between them reach each way to compute an element.
 LOWERINGS = {
     "affine": (Path.FUSED_AFFINE, None),
     "vector": (Path.FUSED_VECTOR, None),
     "narrow": (Path.FUSED_VECTOR, NARROW_TARGET),
+    "gpu": (Gpu(), None),
 }
 
 
 def compile_graph(graph, path, target=None, examples=None):
     with showing_ir(graph):
-        return Executable(to_ir(graph), path, target=target, examples=examples)
+        return compile_ir(to_ir(graph), path, target, examples)
+
+
+def compile_ir(ir, path, target=None, examples=None):
+    if not isinstance(path, Gpu):
+        return Executable(ir, path, target=target, examples=examples)
+    fusing = Path.FUSED_VECTOR if path.fuse else Path.UNFUSED_AFFINE
+    return Executable(
+        path.attach(ir), fusing, device=require_opencl(), examples=examples
+    )
 
 
 def run(graph, path, *arrays):

@@ -75,6 +75,14 @@ def mixed(rng, dtype, shape):
     return np.where(kind == 0, kinds[0], np.where(kind == 1, kinds[1], kinds[2]))
 
 
+def without_zeros(rng, dtype, shape):
+    """Values that keep a product from being 0, and a max from being either zero."""
+    if dtype in FLOATS:
+        return scattered(rng, dtype, shape, -0.5, 0.5)
+    values = random_bits(rng, dtype, shape)
+    return values if dtype == i1 else values | 1
+
+
 def whole_range(rng, dtype, arity, count):
     """1-D operands that cover a mode's domain, `count` random ones of each kind."""
     if arity == 1 and dtype in HALVES:
