@@ -25,6 +25,7 @@ static int limitToGroup(int cpus, const std::string &folder, bool isVersion2) {
 
 int runtime::limitToQuota(int cpus, const std::string &root) {
   std::ifstream groups(root + "/proc/self/cgroup");
+  std::string mounts = root + "/sys/fs/cgroup/";
   std::string id, controllers, path;
   while (getline(groups, id, ':') && getline(groups, controllers, ':') &&
          getline(groups, path)) {
@@ -32,7 +33,7 @@ int runtime::limitToQuota(int cpus, const std::string &root) {
     if (!isVersion2 && ("," + controllers + ",").find(",cpu,") == path.npos)
       continue;
     // Ancestors limit it too, and a container sees its group as the top one.
-    std::string top = root + "/sys/fs/cgroup/" + controllers;
+    std::string top = mounts + controllers;
     for (path += '/'; path.starts_with('/');) {
       path.resize(path.rfind('/'));
       cpus = limitToGroup(cpus, top + path, isVersion2);

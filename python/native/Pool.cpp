@@ -159,7 +159,7 @@ void emptyPool() {
 }
 
 /// Through this, NumPy frees an array's block, or changes it for another.
-static PyDataMem_Handler handler = {
+static constinit PyDataMem_Handler handler = {
     .name = "mgb",
     .version = 1,
     .allocator = {
