@@ -3,10 +3,12 @@
 PYTHON ?= python3
 VENV := .venv/bin
 FRAMEWORKS := .venv-frameworks/bin
+AARCH64_TESTS := casts division hard_cases maths_targets modes random_graphs reductions
 CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
 .PHONY: bench-python bench-handwritten bench-linalg devices gpu-check wheel check-install
+.PHONY: test-aarch64 test-maths
 
 build:
 	@scripts/setup.sh build python
@@ -30,6 +32,15 @@ test: devices build
 test-frameworks: build
 	@scripts/setup.sh frameworks
 	$(FRAMEWORKS)/pytest -m frameworks test/python/jit
+
+# For the options of these two, see docs/maths.md.
+test-maths: build
+	PYTHONPATH=test/python $(VENV)/python test/python/on_demand/maths_errors.py $(MATHS_OPTIONS)
+
+test-aarch64: build
+	@scripts/setup.sh aarch64
+	scripts/build-aarch64-runner.sh
+	MGB_TEST_AARCH64=1 $(VENV)/pytest $(AARCH64_TESTS:%=test/python/test_%.py)
 
 # conda-forge's MLIR needs the C++ library that comes with it.
 test-toolchain: export LDFLAGS += $(CONDA_PREFIX:%=-L%/lib)

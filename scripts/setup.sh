@@ -7,6 +7,7 @@
 #   python  .venv, with the "dev" dependency group of pyproject.toml
 #   devices what tests need in place of a GPU: HIP's headers and, if micromamba is
 #           at hand, conda-forge's PoCL
+#   aarch64 QEMU, and the C++ libraries to link for it
 #   frameworks
 #           .venv-frameworks, with PyTorch, JAX and the benchmarks' other peers
 set -euo pipefail
@@ -83,6 +84,10 @@ set_up_devices() {
   install_pocl
 }
 
+set_up_aarch64() {
+  install_packages qemu-user libstdc++-12-dev-arm64-cross
+}
+
 set_up_frameworks() {
   install_packages g++ # Inductor compiles with it.
   install_group .venv-frameworks frameworks
@@ -90,9 +95,9 @@ set_up_frameworks() {
 
 for part; do
   case $part in
-  build | lint | python | devices | frameworks) "set_up_$part" ;;
+  build | lint | python | devices | aarch64 | frameworks) "set_up_$part" ;;
   *)
-    echo "error: unknown part '$part'; expected build, lint, python, devices or frameworks" >&2
+    echo "error: unknown part '$part'; expected build, lint, python, devices, aarch64 or frameworks" >&2
     exit 2
     ;;
   esac

@@ -61,33 +61,33 @@ defset list<Mgb_Mode> Mgb_Modes = {
   def : Composite<0, "RELU", 1, Numbers, "0 if x ≤ 0, else x",
       "where(x <= 0, 0, x)">;
   def : Primitive<1, "ABS", 1, Numbers, "magnitude of x", 1>;
-  def : Primitive<2, "ACOS", 1, Floats, "arccos x", 60>;
-  def : Primitive<3, "ASIN", 1, Floats, "arcsin x", 60>;
+  def : Primitive<2, "ACOS", 1, Floats, "arccos x", 25>;
+  def : Primitive<3, "ASIN", 1, Floats, "arcsin x", 25>;
   def : Primitive<4, "CEIL", 1, Floats, "⌈x⌉", 1>;
-  def : Primitive<5, "COS", 1, Floats, "cos x", 60>;
+  def : Primitive<5, "COS", 1, Floats, "cos x", 25>;
   def : Primitive<6, "EXP", 1, Floats, "e^x", 12>;
-  def : Primitive<7, "EXPM1", 1, Floats, "e^x - 1", 60>;
+  def : Primitive<7, "EXPM1", 1, Floats, "e^x - 1", 30>;
   def : Primitive<8, "FLOOR", 1, Floats, "⌊x⌋", 1>;
   def : Primitive<9, "LOG", 1, Floats, "ln x", 20>;
-  def : Primitive<10, "LOG1P", 1, Floats, "ln(1 + x)", 60>;
+  def : Primitive<10, "LOG1P", 1, Floats, "ln(1 + x)", 35>;
   def : Primitive<11, "NEGATE", 1, Numbers, "-x", 1>;
   def : Composite<12, "SIGMOID", 1, Floats, "σ(x) = 1 / (1 + e^-x)",
       "where(x < 0, exp(-abs(x)), 1) / (1 + exp(-abs(x)))">;
-  def : Primitive<13, "SIN", 1, Floats, "sin x", 60>;
-  def : Primitive<14, "TANH", 1, Floats, "tanh x", 25>;
+  def : Primitive<13, "SIN", 1, Floats, "sin x", 25>;
+  def : Primitive<14, "TANH", 1, Floats, "tanh x", 20>;
   def : Composite<15, "ABS_GRAD", 2, Numbers, "y if x > 0, else -y",
       "where(x > 0, y, -y)">;
   def : Primitive<16, "ADD", 2, Numbers, "x + y", 1>;
   def : Primitive<17, "FLOOR_DIV", 2, Numbers,
-      "⌊x / y⌋; for floats, the floor of the rounded quotient", 30>;
+      "⌊x / y⌋; for floats, the floor of the rounded quotient", 20>;
   def : Primitive<18, "MAX", 2, AllTypes, "the larger of x and y", 2>;
   def : Primitive<19, "MIN", 2, AllTypes, "the smaller of x and y", 2>;
   def : Primitive<20, "MOD", 2, Numbers,
       "remainder of x / y, with the sign of x for floats and of y for integers",
-      100>;
+      25>;
   def : Primitive<21, "MUL", 2, Numbers, "x·y", 1>;
   def : Primitive<22, "POW", 2, Numbers,
-      "x^y; an integer to a negative power is 0 unless x is ±1", 100>;
+      "x^y; an integer to a negative power is 0 unless x is ±1", 70>;
   def : Composite<23, "SIGMOID_GRAD", 2, Numbers,
       "x·(1 - x)·y, where x is the forward output", "x * (1 - x) * y">;
   def : Primitive<24, "SUB", 2, Numbers, "x - y", 1>;
@@ -124,11 +124,11 @@ defset list<Mgb_Mode> Mgb_Modes = {
       "nearest integer, ties away from zero", 4>;
   def : Primitive<43, "RMULH", 2, Integers,
       "⌊(x·y + 2^(k-1)) / 2^k⌋ for k value bits; MIN·MIN gives MAX", 10>;
-  def : Primitive<44, "ATAN2", 2, Floats, "angle of the point (y, x)", 80>;
-  def : Primitive<45, "ERF", 1, Floats, "erf x", 25>;
-  def : Primitive<46, "ERFINV", 1, Floats, "erf⁻¹ x", 100>;
+  def : Primitive<44, "ATAN2", 2, Floats, "angle of the point (y, x)", 40>;
+  def : Primitive<45, "ERF", 1, Floats, "erf x", 20>;
+  def : Primitive<46, "ERFINV", 1, Floats, "erf⁻¹ x", 80>;
   def : Primitive<47, "ERFC", 1, Floats, "1 - erf x", 35>;
-  def : Primitive<48, "ERFCINV", 1, Floats, "erfc⁻¹ x", 100>;
+  def : Primitive<48, "ERFCINV", 1, Floats, "erfc⁻¹ x", 80>;
   def : Composite<49, "H_SWISH", 1, Floats, "x·min(max(x + 3, 0), 6) / 6",
       "x * hsigmoid(x)">;
   def : Composite<50, "H_SWISH_GRAD", 2, Floats,
@@ -154,12 +154,12 @@ defset list<Mgb_Mode> Mgb_Modes = {
   def : Composite<62, "ISNAN", 1, Floats, "x is NaN", "x != x">, Predicate;
   def : Composite<63, "ISINF", 1, Floats, "x = ±∞",
       "abs(x) == INFINITY">, Predicate;
-  def : Primitive<64, "SINH", 1, Floats, "sinh x", 80>;
-  def : Primitive<65, "COSH", 1, Floats, "cosh x", 80>;
-  def : Primitive<66, "ASINH", 1, Floats, "arsinh x", 80>;
-  def : Primitive<67, "ACOSH", 1, Floats, "arcosh x", 80>;
-  def : Primitive<68, "ATANH", 1, Floats, "artanh x", 80>;
-  def : Primitive<69, "TAN", 1, Floats, "tan x", 80>;
+  def : Primitive<64, "SINH", 1, Floats, "sinh x", 50>;
+  def : Primitive<65, "COSH", 1, Floats, "cosh x", 40>;
+  def : Primitive<66, "ASINH", 1, Floats, "arsinh x", 200>;
+  def : Primitive<67, "ACOSH", 1, Floats, "arcosh x", 200>;
+  def : Primitive<68, "ATANH", 1, Floats, "artanh x", 120>;
+  def : Primitive<69, "TAN", 1, Floats, "tan x", 35>;
   def : Composite<70, "ASINH_GRAD", 2, Floats, "y / √(x² + 1)",
       "y / hypot(x, 1)">;
   def : Composite<71, "ACOSH_GRAD", 2, Floats, "y / √(x² - 1)",
@@ -194,11 +194,11 @@ defset list<Mgb_Mode> Mgb_Modes = {
   def : Primitive<1000, "SELECT", 3, AllTypes, "y if x, else z; x is a bool",
       1>;
   def : Composite<1001, "RSQRT", 1, Floats, "1 / √x", "1 / sqrt(x)">;
-  def : Primitive<1002, "EXP2", 1, Floats, "2^x", 30>;
-  def : Primitive<1003, "LOG2", 1, Floats, "log₂ x", 60>;
-  def : Primitive<1004, "LOG10", 1, Floats, "log₁₀ x", 60>;
-  def : Primitive<1005, "ATAN", 1, Floats, "arctan x", 60>;
-  def : Primitive<1006, "CBRT", 1, Floats, "∛x", 60>;
+  def : Primitive<1002, "EXP2", 1, Floats, "2^x", 12>;
+  def : Primitive<1003, "LOG2", 1, Floats, "log₂ x", 30>;
+  def : Primitive<1004, "LOG10", 1, Floats, "log₁₀ x", 30>;
+  def : Primitive<1005, "ATAN", 1, Floats, "arctan x", 30>;
+  def : Primitive<1006, "CBRT", 1, Floats, "∛x", 120>;
   def : Primitive<1007, "HYPOT", 2, Floats, "√(x² + y²)", 40>;
   def : Primitive<1008, "TRUNC", 1, Floats, "x rounded towards zero", 1>;
   def : Primitive<1009, "ROUND_EVEN", 1, Floats,
@@ -209,9 +209,9 @@ defset list<Mgb_Mode> Mgb_Modes = {
   def : Composite<1012, "FMIN", 2, Floats, "min, but a number beats NaN",
       "where(x != x, y, where(y < x, y, x))">;
   def : Primitive<1013, "FLOOR_DIVIDE", 2, Floats,
-      "NumPy's x // y: the floor of the exact quotient", 100>;
+      "NumPy's x // y: the floor of the exact quotient", 45>;
   def : Primitive<1014, "REMAINDER", 2, Floats,
-      "NumPy's x % y, with the sign of y", 100>;
+      "NumPy's x % y, with the sign of y", 30>;
   def : Primitive<1015, "GT", 2, AllTypes, "x > y", 1>, Predicate;
   def : Primitive<1016, "GEQ", 2, AllTypes, "x ≥ y", 1>, Predicate;
   def : Composite<1017, "ISFINITE", 1, Floats, "x is neither NaN nor ±∞",
@@ -219,9 +219,9 @@ defset list<Mgb_Mode> Mgb_Modes = {
   def : Primitive<1018, "SIGNBIT", 1, Floats, "the sign bit of x is set",
       1>, Predicate;
   def : Primitive<1019, "TRUNC_DIV", 2, Integers, "x / y rounded towards zero",
-      30>;
+      15>;
   def : Primitive<1020, "TRUNC_MOD", 2, Integers,
-      "remainder of x / y, with the sign of x", 30>;
+      "remainder of x / y, with the sign of x", 15>;
 }
 
 def Mgb_ModeAttr : I32EnumAttr<"Mode", "elementwise mode", Mgb_Modes> {

@@ -1,20 +1,26 @@
 """Compiles graphs, runs them, and compares them with the evaluator."""
 
 import contextlib
+import os
 import platform
 from dataclasses import dataclass
 
+from . import emulated
 from .capi import Executable, Path
 from .checks import assert_within
 from .devices import require_opencl
 from .evaluator import evaluate
 from .printer import to_ir
 
+# Whether graphs are compiled for AArch64 and run under QEMU.
+IS_EMULATED = os.environ.get("MGB_TEST_AARCH64") == "1"
+_IS_X86 = platform.machine() == "x86_64" and not IS_EMULATED
+
 # A narrower target has other vector widths, no masked moves of bytes and no bf16.
-NARROW_TARGET = "x86-64-v3" if platform.machine() == "x86_64" else None
+NARROW_TARGET = "x86-64-v3" if _IS_X86 else None
 
 # One target for each family of instructions that this machine may run.
-CPU_TARGETS = ["native", *(["x86-64-v3", "x86-64"] if NARROW_TARGET else [])]
+CPU_TARGETS = ["native", *(["x86-64-v3", "x86-64"] if _IS_X86 else [])]
 
 
 @dataclass(frozen=True)
@@ -39,9 +45,10 @@ class Gpu:
 LOWERINGS = {
     "affine": (Path.FUSED_AFFINE, None),
     "vector": (Path.FUSED_VECTOR, None),
-    "narrow": (Path.FUSED_VECTOR, NARROW_TARGET),
     "gpu": (Gpu(), None),
 }
+if _IS_X86:
+    LOWERINGS["narrow"] = (Path.FUSED_VECTOR, NARROW_TARGET)
 
 
 def compile_graph(graph, path, target=None, examples=None):
@@ -51,6 +58,8 @@ def compile_graph(graph, path, target=None, examples=None):
 
 def compile_ir(ir, path, target=None, examples=None):
     if not isinstance(path, Gpu):
+        if IS_EMULATED:
+            return emulated.Executable(ir, path, examples)
         return Executable(ir, path, target=target, examples=examples)
     fusing = Path.FUSED_VECTOR if path.fuse else Path.UNFUSED_AFFINE
     return Executable(
