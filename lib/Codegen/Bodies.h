@@ -20,6 +20,8 @@ Expr emitRoundingMulHigh(Expr x, Expr y);
 // f32 and f64.
 Expr emitFloorDivide(Expr x, Expr y);
 Expr emitRemainder(Expr x, Expr y);
+/// Small constant exponents multiply, where that keeps the bound.
+Expr emitFloatPow(Expr x, Expr y);
 Expr emitHypot(Expr x, Expr y);
 Expr emitErfinv(Expr x);
 Expr emitErfcinv(Expr x);

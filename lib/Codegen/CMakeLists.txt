@@ -8,7 +8,6 @@ mgb_add_library(MgbCodegen
   InlineExp.cpp
   InlineLog.cpp
   InlineMath.cpp
-  InlinePow.cpp
   InlineTrig.cpp
   IntegerBodies.cpp
   KernelEmitter.cpp
@@ -21,6 +20,7 @@ mgb_add_library(MgbCodegen
   NodeEmitter.cpp
   Pair.cpp
   Quotients.cpp
+  Powers.cpp
   Storage.cpp
   Substitutes.cpp
   LINK MgbAnalysis)

@@ -53,7 +53,7 @@ static Expr emitPrimitive(Mode mode, Expr x, Expr y) {
   case Mode::MOD:
     return x.isFloat() ? x % y : emitFloorMod(x, y);
   case Mode::POW:
-    return x.isFloat() ? x.apply<math::PowFOp>(y) : emitIntegerPow(x, y);
+    return x.isFloat() ? emitFloatPow(x, y) : emitIntegerPow(x, y);
 
   case Mode::CEIL:         return x.apply<math::CeilOp>();
   case Mode::FLOOR:        return x.apply<math::FloorOp>();

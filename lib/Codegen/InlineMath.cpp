@@ -25,9 +25,6 @@ std::optional<InlineResult> InlineMath::emit(Operation *op,
                                              ArrayRef<Expr> operands) const {
   Expr x = operands.front();
   Expr y = operands.back();
-  if (isa<math::PowFOp>(op))
-    if (std::optional<InlineResult> power = powWithConstant(x, y))
-      return power;
   if (x.isF64() && fma == Fma::No &&
       isa<math::TanhOp, math::ErfOp, math::ErfcOp>(op))
     return std::nullopt;
@@ -49,6 +46,7 @@ std::optional<InlineResult> InlineMath::emitWithFma(Operation *op, Expr x,
                                                     Expr y) const {
   if (x.isF64() && isa<math::TanOp>(op))
     return std::nullopt;
+  auto masks = static_cast<Masks>(hasAvx512);
   return Choice(op)
       .Case([&](math::Exp2Op) { return exp2(x); })
       .Case([&](math::ExpM1Op) { return expm1(x); })
@@ -58,8 +56,8 @@ std::optional<InlineResult> InlineMath::emitWithFma(Operation *op, Expr x,
       .Case([&](math::Log10Op) { return log10(x); })
       .Case([&](math::Log1pOp) { return log1p(x); })
       .Case([&](math::PowFOp) { return pow(x, y); })
-      .Case([&](math::SinOp) { return emitSin(x); })
-      .Case([&](math::CosOp) { return emitCos(x); })
+      .Case([&](math::SinOp) { return emitSin(x, masks); })
+      .Case([&](math::CosOp) { return emitCos(x, masks); })
       .Case([&](math::TanOp) { return emitTanF32(x); })
       .Case([&](math::AsinOp) { return emitAsin(x); })
       .Case([&](math::AcosOp) { return emitAcos(x); })

@@ -90,9 +90,9 @@ private:
   Expr log10(Expr x) const;
   Expr log1p(Expr x) const;
 
-  // InlinePow.cpp
+  // Powers.cpp
   InlineResult pow(Expr x, Expr y) const;
-  std::optional<InlineResult> powWithConstant(Expr x, Expr y) const;
+  InlineResult powByLogarithm(Expr x, Expr y) const;
 
   // InlineErf.cpp
   Expr erf(Expr x) const;

@@ -26,12 +26,6 @@ static double getRounder(Expr like) {
   return std::ldexp(1.5, like.getFractionBits());
 }
 
-/// A float whose sign is bit `bit` of `count`.
-static Expr signFromBit(Expr count, int bit, Expr like) {
-  return (count << (like.getBitWidth() - 1 - bit))
-      .fromBits(like.getElementType());
-}
-
 //===----------------------------------------------------------------------===//
 // Sine, cosine and tangent
 //===----------------------------------------------------------------------===//
@@ -68,32 +62,50 @@ static QuarterTurns splitQuarterTurns(Expr a) {
   return {{high, fma(n, -parts[2], low)}, encoded.toBits()};
 }
 
-static Expr sinOf(QuarterTurns angle) {
-  auto [r, rLow] = angle.rest;
-  Expr z = fma(r, r, (r + r) * rLow);
-  Expr sine = r + addOddSeries(r, z, kSinF64, rLow);
-  Expr cosine = fma(z, polynomial(z, kCosF64, Fma::Yes), 1);
-  Expr value = select((angle.count & 1) != 0, cosine, sine);
-  return withSignFlippedBy(value, signFromBit(angle.count, 1, r));
+/// The series of the cosine or of the sine, which is one term shorter.
+static Expr chooseSeries(Expr isCosine, Expr z, Masks masks) {
+  if (masks == Masks::No) {
+    Expr ofCosine = polynomial(z, kCosF64, Fma::Yes);
+    return select(isCosine, ofCosine, polynomial(z, kSinF64, Fma::Yes));
+  }
+  size_t term = std::size(kSinF64);
+  Expr sum = select(isCosine, kCosF64[term], z.constant(0));
+  while (term-- > 0)
+    sum =
+        fma(sum, z, select(isCosine, kCosF64[term], z.constant(kSinF64[term])));
+  return sum;
 }
 
-InlineResult emitSin(Expr x) {
+/// The cosine of the rest is 1 + z P(z), and its sine r + (r z P(z) + rLow).
+static Expr sinOf(QuarterTurns angle, Masks masks) {
+  auto [r, rLow] = angle.rest;
+  Expr isCosine = (angle.count & 1) != 0;
+  Expr z = fma(r, r, (r + r) * rLow);
+  Expr factor = select(isCosine, z, r * z);
+  Expr series = chooseSeries(isCosine, z, masks);
+  Expr sum = fma(factor, series, select(isCosine, 1, rLow));
+  Expr value = select(isCosine, sum, r + sum);
+  Expr sign = (angle.count << 62).fromBits(r.getElementType());
+  return withSignFlippedBy(value, sign);
+}
+
+InlineResult emitSin(Expr x, Masks masks) {
   Expr a = abs(x);
   Expr ofSize = [&] {
     if (x.isF64())
-      return sinOf(splitQuarterTurns(a));
+      return sinOf(splitQuarterTurns(a), masks);
     Expr encoded = fma(a, inv_pi, getRounder(a));
     return sinOfHalfTurns(a, encoded - getRounder(a), encoded.toBits());
   }();
   return {withSignFlippedBy(ofSize, x), a > getReductionLimit(x)};
 }
 
-InlineResult emitCos(Expr x) {
+InlineResult emitCos(Expr x, Masks masks) {
   Expr a = abs(x);
   Expr value = [&] {
     if (x.isF64()) {
       auto [rest, count] = splitQuarterTurns(a);
-      return sinOf({rest, count + 1});
+      return sinOf({rest, count + 1}, masks);
     }
     Expr encoded = fma(a, inv_pi, 0.5) + getRounder(a);
     return sinOfHalfTurns(a, encoded - getRounder(a) - 0.5, encoded.toBits());

@@ -11,8 +11,11 @@
 
 namespace mlir::mgb {
 
-InlineResult emitSin(Expr x);
-InlineResult emitCos(Expr x);
+/// Whether the target selects with mask registers, which is cheaper than an FMA.
+enum class Masks : bool { No, Yes };
+
+InlineResult emitSin(Expr x, Masks masks);
+InlineResult emitCos(Expr x, Masks masks);
 InlineResult emitTanF32(Expr x);
 
 Expr emitAsin(Expr x);

@@ -61,17 +61,6 @@ func.func @table_is_read_from_registers(%x: vector<16xf32>) -> vector<16xf32> {
   return %r : vector<16xf32>
 }
 
-// CHECK-LABEL: func @constant_exponent
-// CHECK-NEXT: arith.constant
-// CHECK-NEXT: %[[SQUARE:.*]] = arith.mulf %arg0, %arg0
-// CHECK-NEXT: arith.mulf %[[SQUARE]], %arg0
-// CHECK-NEXT: return
-func.func @constant_exponent(%x: vector<8xf32>) -> vector<8xf32> {
-  %three = arith.constant dense<3.0> : vector<8xf32>
-  %r = math.powf %x, %three : vector<8xf32>
-  return %r : vector<8xf32>
-}
-
 // CHECK-LABEL: func @exact_ops_stay
 // CHECK-NEXT: math.sqrt
 // CHECK-NEXT: math.floor

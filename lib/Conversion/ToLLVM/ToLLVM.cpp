@@ -143,6 +143,9 @@ static void describeTarget(ModuleOp module) {
     function.setTargetFeaturesAttr(features);
     function.setPassthroughAttr(widths);
     function.setNoUnwind(true);
+    // Without one, LLVM cannot align the vectors that it spills.
+    function.setFramePointerAttr(LLVM::FramePointerKindAttr::get(
+        module.getContext(), LLVM::framePointerKind::FramePointerKind::All));
     if (function.isPrivate())
       function.setLinkage(LLVM::Linkage::Internal);
   }

@@ -12,7 +12,7 @@ from .array import OUTSIDE, new_array
 from .kernels import Kernel, kernel_of
 from .operands import Operand, as_operand, converted, deliver, is_weak, layouts_of
 from .registry import implements
-from .scalar import Scalar, example
+from .scalar import example
 from .trace import Trace
 
 _COMPARISONS = (
@@ -23,8 +23,6 @@ _COMPARISONS = (
     np.equal,
     np.not_equal,
 )
-# Up to this power, multiplying in f64 is exact enough for f32, and far quicker.
-_MAX_MULTIPLIED_POWER = 8
 
 
 @lru_cache(maxsize=1024)
@@ -113,22 +111,12 @@ def _compare_beyond_range(
 def _scalar_power(
     trace: Trace, base: Operand, exponent: Any, dtype: DType
 ) -> Value | None:
-    """The powers that NumPy computes exactly, and those that are cheaper than pow."""
+    """The powers that NumPy computes as other functions."""
     graph = trace.graph
-    # Testing an argument for each of them would split it among too many kernels.
-    is_argument = isinstance(exponent, Scalar)
     if exponent == 2:
         return graph.elemwise("square", converted(trace, base, dtype))
     if dtype.kind == "f" and exponent == 0.5:
         return graph.elemwise("sqrt", converted(trace, base, dtype))
     if dtype.kind == "f" and exponent == -1:
         return graph.elemwise("true_div", 1, converted(trace, base, dtype))
-    if is_argument or exponent not in range(1, _MAX_MULTIPLIED_POWER + 1):
-        return None
-    if dtype == np.float64 and exponent > 1:
-        return None
-    wide = dtype if dtype.kind in "iu" else np.dtype(np.float64)
-    x = product = graph.cast(converted(trace, base, dtype), wide)
-    for _ in range(int(exponent) - 1):
-        product = graph.elemwise("mul", product, x)
-    return graph.cast(product, dtype)
+    return None
