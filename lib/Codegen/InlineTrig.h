@@ -11,7 +11,8 @@
 
 namespace mlir::mgb {
 
-/// Whether the target selects with mask registers, which is cheaper than an FMA.
+/// Whether the target selects with mask registers, which is cheaper than an
+/// FMA.
 enum class Masks : bool { No, Yes };
 
 InlineResult emitSin(Expr x, Masks masks);

@@ -11,7 +11,8 @@ def LowerMathPass : Pass<"mgb-lower-math", "::mlir::ModuleOp"> {
     Turns each inexact `math` op on scalars or 1-D vectors into inline code or a
     call of SLEEF, within the bounds of docs/maths.md. A scalar and every lane
     of a vector get the same bits. Also makes conversions to f16 and bf16 round
-    once and keep subnormals.
+    once and keep subnormals, and replaces exact ops that LLVM would do lane by
+    lane, such as integer division.
 
     Nothing before this pass may fold a `math` op: upstream's folders use the
     host's library, whose bits differ.

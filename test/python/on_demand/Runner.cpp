@@ -17,10 +17,9 @@
 #include <string>
 
 int main(int, char **argv) {
-  void *call =
-      mmap(reinterpret_cast<void *>(std::stoull(argv[2])), std::stoull(argv[3]),
-           PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-           open(argv[1], O_RDWR), 0);
+  void *call = mmap(reinterpret_cast<void *>(std::stoull(argv[2])),
+                    std::stoull(argv[3]), PROT_READ | PROT_WRITE,
+                    MAP_SHARED | MAP_FIXED, open(argv[1], O_RDWR), 0);
   if (call == MAP_FAILED) {
     perror(argv[1]);
     return 1;

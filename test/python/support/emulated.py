@@ -116,10 +116,18 @@ class Executable(capi.Executable):
         for command in (
             [tools / "mgb-opt", pipeline],
             [tools / "mgb-translate", "--mgb-to-llvmir", "--target=aarch64"],
-            ["llc-22", "--relocation-model=pic", "-o", f"{self._library}.o", "-filetype=obj"],
+            [
+                "llc-22",
+                "--relocation-model=pic",
+                "-o",
+                f"{self._library}.o",
+                "-filetype=obj",
+            ],
             ["ld.lld-22", "--shared", f"{self._library}.o", "-o", self._library],
         ):
-            step = subprocess.run(command, input=code, stdout=subprocess.PIPE, check=True)
+            step = subprocess.run(
+                command, input=code, stdout=subprocess.PIPE, check=True
+            )
             code = step.stdout
 
     def _run(self, arguments, results):
