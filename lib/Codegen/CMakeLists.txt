@@ -19,8 +19,8 @@ mgb_add_library(MgbCodegen
   NarrowFloats.cpp
   NodeEmitter.cpp
   Pair.cpp
-  Quotients.cpp
   Powers.cpp
+  Quotients.cpp
   Storage.cpp
   Substitutes.cpp
   LINK MgbAnalysis)
