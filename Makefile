@@ -40,7 +40,7 @@ test-maths: build
 test-aarch64: build
 	@scripts/setup.sh aarch64
 	scripts/build-aarch64-runner.sh
-	MGB_TEST_AARCH64=1 $(VENV)/pytest $(AARCH64_TESTS:%=test/python/test_%.py)
+	MGB_TEST_AARCH64=1 $(VENV)/pytest -k "not gpu" $(AARCH64_TESTS:%=test/python/test_%.py)
 
 # conda-forge's MLIR needs the C++ library that comes with it.
 test-toolchain: export LDFLAGS += $(CONDA_PREFIX:%=-L%/lib)
