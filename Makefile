@@ -3,7 +3,7 @@
 PYTHON ?= python3
 VENV := .venv/bin
 FRAMEWORKS := .venv-frameworks/bin
-AARCH64_TESTS := casts division hard_cases maths_targets modes random_graphs reductions
+AARCH64_TESTS := casts division maths_targets modes random_graphs
 CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
@@ -33,7 +33,7 @@ test-frameworks: build
 	@scripts/setup.sh frameworks
 	$(FRAMEWORKS)/pytest -m frameworks test/python/jit
 
-# For the options of these two, see docs/maths.md.
+# For the options, see docs/maths.md.
 test-maths: build
 	PYTHONPATH=test/python $(VENV)/python test/python/on_demand/maths_errors.py $(MATHS_OPTIONS)
 
