@@ -1,13 +1,9 @@
-// Calls the compiled form of softmax.mlir. See docs/runtime.md for how to
-// build.
+// Calls the exported form of softmax.mlir. See docs/export.md for how to build.
 
-#include "Mgb/Runtime/Runtime.h"
+#include "softmax.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-MgbCompanion mgb_shapes_softmax;
-MgbEntry mgb_run_softmax;
 
 static void check(MgbCode code, const MgbStatus *status) {
   if (code != MGB_OK) {

@@ -1,60 +1,41 @@
 //===- mgb-translate.cpp - Compiles mgb IR to other languages -------------===//
 
 #include "Mgb/Dialect/Source.h"
+#include "Mgb/Dialect/Target.h"
+#include "Mgb/Export/Header.h"
 #include "Mgb/Export/Kernels.h"
-#include "Mgb/Export/LLVMIR.h"
-#include "Mgb/Pipelines/CpuPipeline.h"
+#include "Mgb/Export/Object.h"
 #include "Mgb/Pipelines/GpuPipeline.h"
 #include "Mgb/Pipelines/Registration.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/ScopedPrinter.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
+using mgb::HostFormat;
 using mgb::KernelFormat;
 namespace cl = llvm::cl;
 
 namespace {
-enum class Output : uint8_t { LLVMIR, Ptx, Cubin, Hsaco, Spirv };
+enum class Output : uint8_t {
+  LLVMIR,
+  Object,
+  Header,
+  Ptx,
+  Cubin,
+  Hsaco,
+  Spirv
+};
 } // namespace
+
+/// The outputs for a GPU alone come last.
+static bool needsGpu(Output output) { return output >= Output::Ptx; }
 
 static int fail(llvm::Error error) {
   llvm::WithColor::error(llvm::errs(), "mgb-translate")
       << toString(std::move(error)) << "\n";
   return EXIT_FAILURE;
-}
-
-static LogicalResult runGpuPipeline(ModuleOp module) {
-  PassManager pm(module.getContext());
-  mgb::buildGpuPipeline(pm, {});
-  return pm.run(module);
-}
-
-/// With a device, this is the host's code, which holds the kernels as bytes.
-static FailureOr<std::string> translateToLLVMIR(ModuleOp module) {
-  if (module->hasAttr(mgb::TargetAttr::kDeviceAttrName)) {
-    if (failed(runGpuPipeline(module)))
-      return failure();
-    FailureOr<std::string> image =
-        mgb::compileKernels(module, KernelFormat::Loadable);
-    if (failed(image))
-      return failure();
-    mgb::embedKernels(module, *image);
-  } else {
-    PassManager pm(module.getContext());
-    mgb::buildCpuPipeline(pm, {});
-    if (failed(pm.run(module)))
-      return failure();
-  }
-  llvm::LLVMContext context;
-  auto machine = mgb::createTargetMachine(module);
-  auto exported =
-      machine ? mgb::exportLLVMIR(module, *machine, context) : nullptr;
-  if (!exported)
-    return failure();
-  return llvm::to_string(*exported);
 }
 
 /// `example` names a GPU that takes the format, and is the default.
@@ -69,7 +50,9 @@ translateKernels(ModuleOp module, StringRef example, KernelFormat format) {
       llvm::Triple(usual.getTriple()).getArch())
     return emitError(module.getLoc(), "this output is for a target such as ")
            << example << ", but the device is " << triple;
-  if (failed(runGpuPipeline(module)))
+  PassManager pm(module.getContext());
+  mgb::buildGpuPipeline(pm, {});
+  if (failed(pm.run(module)))
     return failure();
   return mgb::compileKernels(module, format);
 }
@@ -79,7 +62,12 @@ static FailureOr<std::string> translate(ModuleOp module, Output output,
   KernelFormat binary = isText ? KernelFormat::Assembly : KernelFormat::Binary;
   switch (output) {
   case Output::LLVMIR:
-    return translateToLLVMIR(module);
+    return mgb::exportModule(module, HostFormat::LLVMIR);
+  case Output::Object:
+    return mgb::exportModule(module, isText ? HostFormat::Assembly
+                                            : HostFormat::Object);
+  case Output::Header:
+    return mgb::emitHeader(module);
   case Output::Ptx:
     return translateKernels(module, "sm_80", KernelFormat::Assembly);
   case Output::Cubin:
@@ -92,25 +80,8 @@ static FailureOr<std::string> translate(ModuleOp module, Output output,
   llvm_unreachable("unknown output");
 }
 
-static llvm::Error setTarget(ModuleOp module, StringRef name, bool needsGpu) {
-  llvm::Expected<mgb::TargetAttr> target =
-      mgb::lookupTarget(module.getContext(), name);
-  if (!target)
-    return target.takeError();
-  if (needsGpu && !target->isGpu())
-    return llvm::createStringError("this output is for a GPU, but '" + name +
-                                   "' is a CPU");
-  module->setAttr(target->isGpu() ? mgb::TargetAttr::kDeviceAttrName
-                                  : mgb::TargetAttr::kAttrName,
-                  *target);
-  return llvm::Error::success();
-}
-
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  llvm::InitializeAllTargetInfos();
-  llvm::InitializeAllTargets();
-  llvm::InitializeAllTargetMCs();
   cl::OptionCategory ours("Options");
   cl::opt<std::string> inputPath(cl::Positional, cl::desc("<input file>"),
                                  cl::init("-"), cl::cat(ours));
@@ -120,13 +91,16 @@ int main(int argc, char **argv) {
       "target",
       cl::desc("native, aarch64, an x86-64 processor, or a GPU such as sm_90"),
       cl::cat(ours));
-  cl::opt<bool> isText("assembly",
-                       cl::desc("Write a GPU's binary format as text"),
+  cl::opt<std::string> host(
+      "host", cl::desc("The CPU that launches a GPU's kernels"), cl::cat(ours));
+  cl::opt<bool> isText("assembly", cl::desc("Write a binary format as text"),
                        cl::cat(ours));
   cl::opt<Output> output(
       cl::desc("What to write:"), cl::Required, cl::cat(ours),
       cl::values(
           clEnumValN(Output::LLVMIR, "mgb-to-llvmir", "LLVM IR"),
+          clEnumValN(Output::Object, "mgb-to-object", "An object file"),
+          clEnumValN(Output::Header, "mgb-to-header", "The object's C header"),
           clEnumValN(Output::Ptx, "mgb-to-ptx", "Kernels as PTX"),
           clEnumValN(Output::Cubin, "mgb-to-cubin", "Kernels as a cubin"),
           clEnumValN(Output::Hsaco, "mgb-to-hsaco",
@@ -149,11 +123,12 @@ int main(int argc, char **argv) {
       mgb::parseSource(std::move(*source), sourceMgr, &context);
   if (!module)
     return EXIT_FAILURE;
-  if (!target.empty()) {
-    if (llvm::Error error =
-            setTarget(*module, target, output != Output::LLVMIR))
-      return fail(std::move(error));
-  }
+  if (llvm::Error error = mgb::setTargets(*module, target, host))
+    return fail(std::move(error));
+  if (needsGpu(output) && !target.empty() &&
+      !llvm::cantFail(mgb::lookupTarget(&context, target)).isGpu())
+    return fail(llvm::createStringError("this output is for a GPU, but '" +
+                                        target + "' is a CPU"));
 
   FailureOr<std::string> result = translate(*module, output, isText);
   if (failed(result))

@@ -23,21 +23,15 @@ static constexpr unsigned kAmdCodeObjectVersion = 500;
 static void initializeGpuTargets() {
   static std::once_flag initialized;
   std::call_once(initialized, [] {
-#define MGB_INITIALIZE(Name)                                                   \
-  LLVMInitialize##Name##TargetInfo();                                          \
-  LLVMInitialize##Name##Target();                                              \
-  LLVMInitialize##Name##TargetMC();                                            \
-  LLVMInitialize##Name##AsmPrinter();
 #if LLVM_HAS_NVPTX_TARGET
-    MGB_INITIALIZE(NVPTX)
+    MGB_INITIALIZE_TARGET(NVPTX)
 #endif
 #if LLVM_HAS_AMDGPU_TARGET
-    MGB_INITIALIZE(AMDGPU)
+    MGB_INITIALIZE_TARGET(AMDGPU)
 #endif
 #if LLVM_HAS_SPIRV_TARGET
-    MGB_INITIALIZE(SPIRV)
+    MGB_INITIALIZE_TARGET(SPIRV)
 #endif
-#undef MGB_INITIALIZE
   });
 }
 

@@ -4,8 +4,17 @@
 #define MGB_LIB_EXPORT_TRANSLATION_H
 
 #include "Mgb/Export/LLVMIR.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+#define MGB_INITIALIZE_TARGET(Name)                                            \
+  LLVMInitialize##Name##TargetInfo();                                          \
+  LLVMInitialize##Name##Target();                                              \
+  LLVMInitialize##Name##TargetMC();                                            \
+  LLVMInitialize##Name##AsmPrinter();
 
 namespace mlir::mgb {
+
+SmallVector<func::FuncOp> getPublicFunctions(ModuleOp module);
 
 /// Reports an error at `loc` and returns null if LLVM lacks the target.
 std::unique_ptr<llvm::TargetMachine> createTargetMachine(TargetAttr target,

@@ -2,6 +2,7 @@
 
 #include "Binding.h"
 
+#include "Compatibility.h"
 #include "Mgb/Runtime/Driver.h"
 #include "Overlap.h"
 
@@ -12,11 +13,9 @@ namespace mlir::mgb::runtime {
 static MgbCode checkVersionAndCounts(const MgbFunction &function,
                                      const MgbCall &call,
                                      const Reporter &reporter) {
-  if (function.abiVersion != MGB_ABI_VERSION)
-    return reporter.fail(
-        MGB_INCOMPATIBLE_ABI,
-        "was compiled for ABI version %u, but the runtime has version %d",
-        function.abiVersion, MGB_ABI_VERSION);
+  if (function.abiVersion != MGB_ABI_VERSION || function.cpuFeatures)
+    if (MgbCode code = checkCompatibility(function, reporter))
+      return code;
   if (call.numArguments != function.numArguments)
     return reporter.fail(MGB_INVALID_ARGUMENT,
                          "takes %u arguments, but was given %zu",

@@ -3,6 +3,7 @@ mgb_add_library(MgbRuntime SHARED NO_MLIR
   Bind.cpp
   Binding.cpp
   Call.cpp
+  Compatibility.cpp
   CpuCount.cpp
   DeviceCall.cpp
   Drivers/Cuda.cpp

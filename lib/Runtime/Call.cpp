@@ -43,9 +43,7 @@ public:
   Invocation(const MgbFunction &function, const MgbContext *context,
              MgbStatus *status)
       : Binding{function}, context(context), reporter(function, status),
-        arena(function.abiVersion == MGB_ABI_VERSION && !function.module
-                  ? context
-                  : nullptr) {
+        arena(function.module ? nullptr : context) {
     views = arena.allocate<MgbView>(size());
     footprints = arena.allocate<Footprint>(size());
   }

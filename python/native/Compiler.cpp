@@ -77,6 +77,7 @@ void checkStatus(MgbCode code, const MgbStatus &status) {
   case MGB_INCOMPATIBLE_ABI:
   case MGB_COMPILE_ERROR:
     throw CompileError(status.message);
+  case MGB_UNSUPPORTED_CPU:
   case MGB_NO_DEVICE:
   case MGB_DEVICE_ERROR:
     throw DeviceError(status.message);

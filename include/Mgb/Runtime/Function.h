@@ -58,7 +58,6 @@ typedef struct MgbShapeReport {
   int64_t rhs;
 } MgbShapeReport;
 
-/// The members up to `name` keep their places in every version of the ABI.
 typedef struct MgbFunction {
   uint32_t abiVersion;
   uint32_t numArguments;
@@ -74,6 +73,8 @@ typedef struct MgbFunction {
   void (*run)(const MgbView *views, void *workspace, const MgbContext *context);
   /// The kernels that `run` launches (see Device.h), or null on the CPU.
   struct MgbModule *module;
+  /// What `shapes` and `run` need of the CPU, as the bits of CpuFeatures.h.
+  uint64_t cpuFeatures;
 } MgbFunction;
 
 /// The body of every `MgbEntry`.

@@ -20,7 +20,9 @@ extern "C" {
 #define MGB_EXPORT __attribute__((visibility("default")))
 
 enum {
-  /// Changes whenever a type in this folder's headers does.
+  /// Rises when the ABI grows, which it does only by new functions and by new
+  /// members at the ends of structs that form no arrays. The runtime reads a
+  /// member only for functions of a version that has it, so it runs them all.
   MGB_ABI_VERSION = 1,
   MGB_MAX_RANK = 16,
   MGB_WORKSPACE_ALIGNMENT = 64,
@@ -37,6 +39,7 @@ typedef enum MgbCode {
   MGB_COMPILE_ERROR = 4,
   MGB_NO_DEVICE = 5,
   MGB_DEVICE_ERROR = 6,
+  MGB_UNSUPPORTED_CPU = 7,
 } MgbCode;
 
 /// Receives the reason for a code other than `MGB_OK`, and is otherwise left

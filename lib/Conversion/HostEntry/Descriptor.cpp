@@ -106,6 +106,7 @@ LLVM::GlobalOp mlir::mgb::emitDescriptor(const Descriptor &descriptor,
         c.address(shapes),
         c.address(run),
         module ? c.address(module) : c.null(),
+        /*cpuFeatures=*/c.integer<uint64_t>(0),
     });
   };
   return emitGlobal(run.getLoc(), (kDescriptorPrefix + descriptor.name).str(),
