@@ -7,7 +7,7 @@ AARCH64_TESTS := casts division maths_targets modes random_graphs
 CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
-.PHONY: bench-python bench-handwritten bench-linalg devices gpu-check wheel check-install
+.PHONY: bench-python bench-handwritten bench-export bench-linalg devices gpu-check wheel check-install
 .PHONY: test-aarch64 test-maths
 
 build:
@@ -77,6 +77,9 @@ bench-python: build
 bench-handwritten: build
 	cmake --build --preset default --target mgb-bench
 	build/bin/mgb-bench
+
+bench-export: build
+	build/bin/mgb-bench-export
 
 bench-linalg: build
 	cmake --build --preset default --target mgb-bench-linalg

@@ -5,6 +5,7 @@
 #include "Mgb/Export/Header.h"
 #include "Mgb/Export/Kernels.h"
 #include "Mgb/Export/Object.h"
+#include "Mgb/Export/TensorRT.h"
 #include "Mgb/Pipelines/GpuPipeline.h"
 #include "Mgb/Pipelines/Registration.h"
 #include "llvm/Support/CommandLine.h"
@@ -22,6 +23,7 @@ enum class Output : uint8_t {
   LLVMIR,
   Object,
   Header,
+  TensorRT,
   Ptx,
   Cubin,
   Hsaco,
@@ -30,7 +32,7 @@ enum class Output : uint8_t {
 } // namespace
 
 /// The outputs for a GPU alone come last.
-static bool needsGpu(Output output) { return output >= Output::Ptx; }
+static bool needsGpu(Output output) { return output >= Output::TensorRT; }
 
 static int fail(llvm::Error error) {
   llvm::WithColor::error(llvm::errs(), "mgb-translate")
@@ -76,8 +78,21 @@ static FailureOr<std::string> translate(ModuleOp module, Output output,
     return translateKernels(module, "gfx942", binary);
   case Output::Spirv:
     return translateKernels(module, "spirv", binary);
+  case Output::TensorRT:
+    break;
   }
-  llvm_unreachable("unknown output");
+  llvm_unreachable("the output is not one file");
+}
+
+static int writeProject(ModuleOp module, StringRef optionsPath,
+                        StringRef folder) {
+  llvm::Expected<mgb::TensorRTOptions> options =
+      optionsPath.empty() ? mgb::TensorRTOptions()
+                          : mgb::TensorRTOptions::load(optionsPath);
+  if (!options)
+    return fail(options.takeError());
+  return failed(mgb::exportToTensorRT(module, *options, folder)) ? EXIT_FAILURE
+                                                                 : EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv) {
@@ -87,6 +102,12 @@ int main(int argc, char **argv) {
                                  cl::init("-"), cl::cat(ours));
   cl::opt<std::string> outputPath("o", cl::desc("Output file"), cl::init("-"),
                                   cl::value_desc("file"), cl::cat(ours));
+  cl::opt<std::string> outputDir("output-dir",
+                                 cl::desc("Where a TensorRT project goes"),
+                                 cl::value_desc("folder"), cl::cat(ours));
+  cl::opt<std::string> optionsPath(
+      "options", cl::desc("A TensorRT project's options, in JSON"),
+      cl::value_desc("file"), cl::cat(ours));
   cl::opt<std::string> target(
       "target",
       cl::desc("native, aarch64, an x86-64 processor, or a GPU such as sm_90"),
@@ -101,6 +122,8 @@ int main(int argc, char **argv) {
           clEnumValN(Output::LLVMIR, "mgb-to-llvmir", "LLVM IR"),
           clEnumValN(Output::Object, "mgb-to-object", "An object file"),
           clEnumValN(Output::Header, "mgb-to-header", "The object's C header"),
+          clEnumValN(Output::TensorRT, "mgb-to-tensorrt",
+                     "A CMake project of TensorRT plugins"),
           clEnumValN(Output::Ptx, "mgb-to-ptx", "Kernels as PTX"),
           clEnumValN(Output::Cubin, "mgb-to-cubin", "Kernels as a cubin"),
           clEnumValN(Output::Hsaco, "mgb-to-hsaco",
@@ -109,6 +132,12 @@ int main(int argc, char **argv) {
                      "Kernels as SPIR-V for OpenCL")));
   cl::HideUnrelatedOptions(ours);
   cl::ParseCommandLineOptions(argc, argv, "Compiles mgb IR\n");
+  bool isProject = output == Output::TensorRT;
+  if (isProject ? outputDir.empty() || outputPath.getNumOccurrences() > 0
+                : !outputDir.empty() || !optionsPath.empty())
+    return fail(
+        llvm::createStringError("--mgb-to-tensorrt needs --output-dir and "
+                                "takes --options; all other outputs take -o"));
 
   auto source = mgb::loadSource(inputPath);
   if (!source)
@@ -123,6 +152,8 @@ int main(int argc, char **argv) {
       mgb::parseSource(std::move(*source), sourceMgr, &context);
   if (!module)
     return EXIT_FAILURE;
+  if (isProject)
+    mgb::getOrSetDevice(*module);
   if (llvm::Error error = mgb::setTargets(*module, target, host))
     return fail(std::move(error));
   if (needsGpu(output) && !target.empty() &&
@@ -130,6 +161,8 @@ int main(int argc, char **argv) {
     return fail(llvm::createStringError("this output is for a GPU, but '" +
                                         target + "' is a CPU"));
 
+  if (isProject)
+    return writeProject(*module, optionsPath, outputDir);
   FailureOr<std::string> result = translate(*module, output, isText);
   if (failed(result))
     return EXIT_FAILURE;

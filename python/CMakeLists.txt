@@ -13,6 +13,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   native/Device.cpp
   native/DeviceArrays.cpp
   native/Dispatcher.cpp
+  native/Export.cpp
   native/Guards.cpp
   native/Module.cpp
   native/Plan.cpp

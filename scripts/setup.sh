@@ -5,8 +5,8 @@
 #           points at one
 #   lint    clang-format and clang-tidy
 #   python  .venv, with the "dev" dependency group of pyproject.toml
-#   devices what tests need in place of a GPU: HIP's headers and, if micromamba is
-#           at hand, conda-forge's PoCL
+#   devices what tests need in place of a GPU or another CPU: HIP's headers, QEMU
+#           and, if micromamba is at hand, conda-forge's PoCL
 #   aarch64 QEMU, and the C++ libraries to link for it
 #   frameworks
 #           .venv-frameworks, with PyTorch, JAX and the benchmarks' other peers
@@ -80,7 +80,7 @@ install_pocl() {
 }
 
 set_up_devices() {
-  install_packages libamdhip64-dev ocl-icd-libopencl1 rocm-device-libs spirv-tools
+  install_packages libamdhip64-dev ocl-icd-libopencl1 qemu-user rocm-device-libs spirv-tools
   install_pocl
 }
 

@@ -5,6 +5,8 @@
 #include "Mgb/Conversion/DLPack.h"
 #include "Mgb/Dialect/Ops.h"
 #include "mlir/AsmParser/AsmParser.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Verifier.h"
@@ -61,7 +63,9 @@ private:
   Value addArgument();
   Operation *createOp();
   Operation *createOperator();
-  TypedAttr getConstant();
+  Operation *createArray();
+  Operation *createAffine();
+  TypedAttr getConstant(int64_t number);
 
   /// Verifies first, since only a valid operator can tell its extents.
   template <typename OpT, typename... Args>
@@ -113,12 +117,41 @@ Value NodeBuilder::addArgument() {
   return function.getArgument(position);
 }
 
-TypedAttr NodeBuilder::getConstant() {
-  APInt bits = APInt(64, numbers.front(), /*isSigned=*/true)
+TypedAttr NodeBuilder::getConstant(int64_t number) {
+  APInt bits = APInt(64, number, /*isSigned=*/true)
                    .trunc(elementType.getIntOrFloatBitWidth());
   if (auto type = dyn_cast<FloatType>(elementType))
     return FloatAttr::get(type, APFloat(type.getFloatSemantics(), bits));
   return IntegerAttr::get(elementType, bits);
+}
+
+Operation *NodeBuilder::createArray() {
+  if (llvm::any_of(attributes, [](int64_t extent) { return extent < 0; }) ||
+      ShapedType::getNumElements(attributes) != int64_t(numbers.size())) {
+    emitError(loc, "a constant must have a number for each element");
+    return nullptr;
+  }
+  SmallVector<Attribute> elements;
+  for (int64_t number : numbers)
+    elements.push_back(getConstant(number));
+  auto type = RankedTensorType::get(attributes, elementType);
+  return arith::ConstantOp::create(builder, loc,
+                                   DenseElementsAttr::get(type, elements));
+}
+
+Operation *NodeBuilder::createAffine() {
+  auto map = dyn_cast_if_present<AffineMapAttr>(
+      parseAttribute(("affine_map<" + mode + ">").str(), builder.getContext()));
+  if (!map || map.getValue().getNumResults() != 1 ||
+      map.getValue().getNumInputs() != operands.size()) {
+    emitError(loc, "an affine node needs a map from its operands to one value");
+    return nullptr;
+  }
+  auto apply =
+      affine::AffineApplyOp::create(builder, loc, map.getValue(), operands);
+  if (!elementType)
+    return apply;
+  return arith::IndexCastOp::create(builder, loc, elementType, apply);
 }
 
 Operation *NodeBuilder::createOperator() {
@@ -171,7 +204,12 @@ Operation *NodeBuilder::createOp() {
   }
   if (name == "sconst" && elementType && isElementType(elementType) &&
       numbers.size() == 1)
-    return SconstOp::create(builder, loc, elementType, getConstant());
+    return SconstOp::create(builder, loc, elementType,
+                            getConstant(numbers.front()));
+  if (name == "constant" && elementType && isElementType(elementType))
+    return createArray();
+  if (name == "affine")
+    return createAffine();
   if (operands.empty()) {
     emitError(loc) << "'" << name << "' lacks an operand or an element type";
     return nullptr;

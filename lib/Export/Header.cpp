@@ -8,6 +8,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
@@ -56,7 +57,17 @@ LogicalResult mgb::checkExportedNames(ModuleOp module) {
   return success();
 }
 
-/// Prints no attribute of the type, since those can hold any text.
+std::string mgb::describeType(Type type) {
+  std::string element = llvm::to_string(getElementTypeOrSelf(type));
+  auto array = dyn_cast<ShapedType>(type);
+  if (!array)
+    return element;
+  auto extents = llvm::map_to_vector(array.getShape(), [](int64_t extent) {
+    return ShapedType::isDynamic(extent) ? "?" : std::to_string(extent);
+  });
+  return element + "[" + llvm::join(extents, ", ") + "]";
+}
+
 static LogicalResult describe(raw_ostream &stream, StringRef kind,
                               func::FuncOp function, TypeRange types) {
   for (auto [index, type] : llvm::enumerate(types)) {
@@ -65,15 +76,8 @@ static LogicalResult describe(raw_ostream &stream, StringRef kind,
         (array && !isa<RankedTensorType, MemRefType>(array)))
       return function.emitOpError("cannot be exported, since ")
              << kind << " " << index << " has type " << type;
-    stream << "///   " << kind << " " << index << ": "
-           << getElementTypeOrSelf(type);
-    if (array) {
-      auto extents = llvm::map_range(array.getShape(), [](int64_t extent) {
-        return ShapedType::isDynamic(extent) ? "?" : std::to_string(extent);
-      });
-      stream << "[" << llvm::join(extents, ", ") << "]";
-    }
-    stream << "\n";
+    stream << "///   " << kind << " " << index << ": " << describeType(type)
+           << "\n";
   }
   return success();
 }

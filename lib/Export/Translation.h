@@ -16,6 +16,10 @@ namespace mlir::mgb {
 
 SmallVector<func::FuncOp> getPublicFunctions(ModuleOp module);
 
+/// As in "f32[?, 3]". It has no attribute of the type, which could hold any
+/// text.
+std::string describeType(Type type);
+
 /// Reports an error at `loc` and returns null if LLVM lacks the target.
 std::unique_ptr<llvm::TargetMachine> createTargetMachine(TargetAttr target,
                                                          Location loc);

@@ -5,6 +5,7 @@ from .cache import CacheInfo, cache_info, clear_cache
 from .compiled import CompiledFunction, compile
 from .errors import TraceError
 from .explain import Explanation
+from .exporting import Exported, export
 from .function import JitFunction, jit
 
 __all__ = [
@@ -13,10 +14,12 @@ __all__ = [
     "CompiledFunction",
     "DeviceError",
     "Explanation",
+    "Exported",
     "JitFunction",
     "TraceError",
     "cache_info",
     "clear_cache",
     "compile",
+    "export",
     "jit",
 ]

@@ -12,7 +12,7 @@ from .devices import Device, name_of
 
 
 @functools.cache
-def _find_toolkit() -> str | None:
+def find_toolkit() -> str | None:
     """The folder of NVIDIA's wheel of libdevice, unless `CUDA_HOME` names another."""
     nvidia = None if "CUDA_HOME" in os.environ else importlib.util.find_spec("nvidia")
     for folder in (nvidia and nvidia.submodule_search_locations) or ():
@@ -42,7 +42,7 @@ class Options:
 
     def source(self, text: str, examples: Sequence[_core.Tensor] = ()) -> _core.Source:
         device = self.device or "cpu"
-        toolkit = _find_toolkit() if device.partition(":")[0] == "cuda" else None
+        toolkit = find_toolkit() if device.partition(":")[0] == "cuda" else None
         return _core.Source(
             text, self.function, self.backend, device, toolkit, examples
         )

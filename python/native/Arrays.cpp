@@ -159,7 +159,8 @@ void bindArrays(nb::module_ &module) {
                               std::move(strides), source, bits};
           },
           nb::arg("dtype"), nb::arg("shape"), nb::arg("strides"),
-          nb::arg("source").none(), nb::arg("bits") = 0);
+          nb::arg("source").none(), nb::arg("bits") = 0)
+      .def_ro("source", &Tensor::source);
 
   module.def("type_name", [](nb::handle dtype) {
     return mgbGetTypeName(getElementType(dtype));

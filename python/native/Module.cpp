@@ -14,6 +14,7 @@ NB_MODULE(_core, module) {
   bindBuilder(module);
   bindCompiler(module);
   bindDeviceArrays(module);
+  bindExport(module);
   bindGuards(module);
   bindPlan(module);
   bindDispatcher(module);

@@ -11,6 +11,7 @@ mgb_add_tool(mgb-runtime-tests NO_MLIR NO_INSTALL
   LINK MgbRuntime GTest::gmock GTest::gtest_main)
 add_test(NAME runtime COMMAND mgb-runtime-tests)
 add_subdirectory(Runtime/StandIn)
+add_subdirectory(TensorRT)
 
 mgb_add_tool(mgb-jit-tests NO_INSTALL
   Jit/BackendTest.cpp

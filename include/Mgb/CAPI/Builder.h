@@ -32,6 +32,8 @@ typedef struct MgbIntegers {
 ///   memref      an argument           strides, if any    extents
 ///   dim         an operand's extent   the axis           -
 ///   sconst                            -                  the bits
+///   constant    an array              extents            each element's bits
+///   affine      of `index` operands   -                  -
 ///   Dimshuffle                        the pattern        -
 ///   Reduce      which keeps the axes  the axes           -
 ///   Concat                            the axis           -
@@ -43,9 +45,11 @@ typedef struct MgbIntegers {
 /// an `index` operand, and those follow its arrays.
 typedef struct MgbNode {
   const char *name;
-  /// Of an Elemwise or Reduce, such as "add".
+  /// Of an Elemwise or Reduce, such as "add". Of an affine node, its map, such
+  /// as "()[s0] -> (s0 + 1)".
   const char *mode;
-  /// Of an argument, sconst or TypeCvt, such as "f32" or "index".
+  /// Of an argument, a constant or a TypeCvt, such as "f32" or "index". An
+  /// affine node that has one gives that integer, not an `index`.
   const char *elementType;
   MgbValue *const *operands;
   size_t numOperands;

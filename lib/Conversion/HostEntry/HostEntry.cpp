@@ -142,6 +142,11 @@ struct EmitHostEntryPass : mgb::impl::EmitHostEntryPassBase<EmitHostEntryPass> {
     for (func::FuncOp function : functions)
       if (failed(emitter.emit(function)))
         return signalPassFailure();
+    // Kernels with threads have the mark too, and LLVM would warn of it.
+    for (auto function : module.getOps<func::FuncOp>())
+      for (unsigned i = 0; i < function.getNumArguments(); ++i)
+        if (function.getArgAttr(i, kContextAttrName))
+          function.removeArgAttr(i, kContextAttrName);
 
     module.walk([&](cf::AssertOp check) {
       check.emitOpError("depends on data or on control flow, so the entry "

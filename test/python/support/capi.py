@@ -200,10 +200,12 @@ class Executable:
 
     def __init__(self, ir, path=Path.FUSED_VECTOR, **options):
         lib = library()
-        self._handle = handle = c_void_p()
+        handle = c_void_p()
         arguments = *_request(ir, path, **options), byref(handle)
         _check(CompileError, lib.mgbCompile, *arguments)
         weakref.finalize(self, lib.mgbExecutableDestroy, handle)
+        self._entry = functools.partial(lib.mgbExecutableRun, handle)
+        self._companion = functools.partial(lib.mgbExecutableInferShapes, handle)
         self.num_kernels = lib.mgbExecutableGetNumKernels(handle)
         function = lib.mgbExecutableGetFunction(handle).contents
         self._num_results, self.code_address = function.num_results, function.run
@@ -224,13 +226,13 @@ class Executable:
     def _run(self, arguments, results):
         arrays = list(map(np.asarray, arguments))
         call = _Call(*_tensors(arrays), *_tensors(results))
-        _check(CallError, library().mgbExecutableRun, self._handle, None, byref(call))
+        _check(CallError, self._entry, None, byref(call))
 
     def _infer(self, arguments):
         arrays, count = list(map(np.asarray, arguments)), self._num_results
         blanks = (_Tensor(shape=(c_int64 * MAX_RANK)()) for _ in range(count))
         results = (_Tensor * count)(*blanks)
         call = _Call(*_tensors(arrays), results, count)
-        _check(CallError, library().mgbExecutableInferShapes, self._handle, byref(call))
+        _check(CallError, self._companion, byref(call))
         types = [(r.shape[: r.ndim], _NUMPY_TYPES[r.code, r.bits]) for r in results]
         return types, call.workspace_bytes
