@@ -53,10 +53,7 @@ compile(llvm::Module &module, llvm::TargetMachine &machine, TargetAttr device,
   if (triple.isAMDGCN())
     module.addModuleFlag(llvm::Module::Error, "amdhsa_code_object_version",
                          kAmdCodeObjectVersion);
-  if (triple.isSPIRV()) {
-    // The driver optimises, and LLVM would make types that SPIR-V lacks.
-    machine.setOptLevel(llvm::CodeGenOptLevel::None);
-  } else {
+  if (!triple.isSPIRV()) {
     if (llvm::Error error = toolkit.linkMaths(module))
       return error;
     setProcessor(module, device);
@@ -66,11 +63,12 @@ compile(llvm::Module &module, llvm::TargetMachine &machine, TargetAttr device,
   if (format == KernelFormat::LLVMIR)
     return llvm::to_string(module);
   bool isText = format == KernelFormat::Assembly || triple.isNVPTX();
-  std::string code =
-      emitMachineCode(module, machine,
-                      isText ? llvm::CodeGenFileType::AssemblyFile
-                             : llvm::CodeGenFileType::ObjectFile);
-  bool isFinished = triple.isSPIRV() || format == KernelFormat::Assembly ||
+  auto type = isText ? llvm::CodeGenFileType::AssemblyFile
+                     : llvm::CodeGenFileType::ObjectFile;
+  if (triple.isSPIRV())
+    return emitSpirv(module, machine, type);
+  std::string code = emitMachineCode(module, machine, type);
+  bool isFinished = format == KernelFormat::Assembly ||
                     (triple.isNVPTX() && format == KernelFormat::Loadable);
   if (isFinished)
     return code;

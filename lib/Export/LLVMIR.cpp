@@ -111,10 +111,18 @@ std::unique_ptr<llvm::Module> mgb::exportLLVMIR(ModuleOp module,
 std::string mgb::emitMachineCode(llvm::Module &module,
                                  llvm::TargetMachine &machine,
                                  llvm::CodeGenFileType type) {
+  return emitMachineCode(module, machine, type, /*info=*/nullptr);
+}
+
+std::string mgb::emitMachineCode(llvm::Module &module,
+                                 llvm::TargetMachine &machine,
+                                 llvm::CodeGenFileType type,
+                                 llvm::MachineModuleInfoWrapperPass *info) {
   SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
   llvm::legacy::PassManager passes;
-  machine.addPassesToEmitFile(passes, stream, /*DwoOut=*/nullptr, type);
+  machine.addPassesToEmitFile(passes, stream, /*DwoOut=*/nullptr, type,
+                              /*DisableVerify=*/true, info);
   passes.run(module);
   return std::string(code);
 }

@@ -33,6 +33,15 @@ std::unique_ptr<llvm::Module> translateToLLVMIR(ModuleOp module,
 void runLLVMPipeline(llvm::Module &module, llvm::TargetMachine &machine,
                      StringRef pipeline);
 
+/// Takes ownership of `info`, which may be null or hold machine functions.
+std::string emitMachineCode(llvm::Module &module, llvm::TargetMachine &machine,
+                            llvm::CodeGenFileType type,
+                            llvm::MachineModuleInfoWrapperPass *info);
+
+/// `emitMachineCode` for SPIR-V, safe to call again and from several threads.
+std::string emitSpirv(llvm::Module &module, llvm::TargetMachine &machine,
+                      llvm::CodeGenFileType type);
+
 } // namespace mlir::mgb
 
 #endif // MGB_LIB_EXPORT_TRANSLATION_H

@@ -1,11 +1,14 @@
 """Each GPU schedule on PoCL, at the edges of its tiles and buckets."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from support import checks, dtypes, models, samples
+from support.capi import Stage, print_stage
+from support.devices import require_opencl
 from support.dtypes import f16, f32, f64, i8, i32, ui8
 from support.extents import Symbol
 from support.graph import Cut, Graph, concat, elemwise
@@ -184,7 +187,7 @@ def test_rows_of_several_loops(axes, rng):
         check(graph, executable, samples.ordinary(rng, i32, shape))
 
 
-@pytest.mark.parametrize("shape", [(33, 5), (9, 768), (2, 5000), (300, 133)])
+@pytest.mark.parametrize("shape", [(333, 3), (33, 13), (9, 768), (2, 5000), (300, 133)])
 @pytest.mark.parametrize("model", [models.softmax, models.layer_norm])
 def test_known_rows_stay_in_registers(model, shape, rng):
     graph = Graph()
@@ -228,3 +231,16 @@ def test_scalars_stay_on_the_device(fuse):
     x = np.arange(5, dtype=f32)
     results = compile_ir(ir, Gpu(fuse=fuse))(x, np.float32(1.5), np.False_)
     assert [each.tolist() for each in results] == [(3 * x).tolist(), 3, 1.5, True]
+
+
+def test_one_module_leaves_no_trace_in_the_next():
+    """LLVM's SPIR-V backend has state of its own, which no lock guards."""
+    device = require_opencl()
+
+    def assemble(length):
+        graph = Graph()
+        graph.returns(graph.argument(f32, 3, length).reduce("sum", 1))
+        return print_stage(to_ir(graph), Stage.ASSEMBLY, device=device)
+
+    with ThreadPoolExecutor(2) as pool:
+        assert len(set(pool.map(assemble, [5, 100] * 30))) == 2

@@ -260,8 +260,9 @@ void TileEmitter::fillTile(NodeId id) {
                       divides(plan.getTileWidth(), x)));
     setDims(y,
             locate(y, index.mulAdd(tiles[1], height, row), divides(height, y)));
-    pieces.emplace_back(load(graph.getNodes()[id], width),
-                        index.mulAdd(row, width * plan.getTilePitch(), column));
+    pieces.emplace_back(
+        load(graph.getNodes()[id], width),
+        index.mulAdd(row, int64_t{width} * plan.getTilePitch(), column));
   }
   for (auto [piece, slot] : pieces) {
     for (unsigned lane : llvm::seq(width))
@@ -269,7 +270,7 @@ void TileEmitter::fillTile(NodeId id) {
           builder,
           width == 1 ? piece : vector::ExtractOp::create(builder, piece, lane),
           sharedTiles[id],
-          index.toIndex(index.add(slot, lane * plan.getTilePitch())));
+          index.toIndex(index.add(slot, int64_t{lane} * plan.getTilePitch())));
   }
 }
 

@@ -23,6 +23,8 @@ static constexpr int64_t kGridThreads = kGridBlocks * kBlockThreads;
 
 /// What neighbouring threads should cover together: a cache line.
 static constexpr int64_t kLineBytes = 128;
+/// The least that memory moves.
+static constexpr int64_t kSectorBytes = 32;
 /// What each thread should have in flight to hide the latency of memory.
 static constexpr int64_t kBytesInFlight = 32;
 
@@ -318,7 +320,8 @@ bool GpuScheduler::addKnownRow(Choice choice, int64_t pieces) {
   constexpr int64_t kMinTeam = 8;
   int64_t team = ceilToPowerOf2(
       llvm::divideCeilSigned(pieces, getMaxUnroll(kUsualRegisters)));
-  if (kind == Kind::Row)
+  // Neighbouring threads share a row, unless one alone wastes no part of it.
+  if (kind == Kind::Row && pieces * lanes * elementBytes > kSectorBytes)
     team = std::max(team, std::min(ceilToPowerOf2(pieces), kMinTeam));
   choice.team = std::min(choice.team, team);
   choice.unroll = llvm::divideCeilSigned(pieces, choice.team);
@@ -337,7 +340,7 @@ void GpuScheduler::addRows() {
   Choice looped{.threads =
                     std::clamp(getMaxExchangeThreads(), warp, kBlockThreads),
                 .unroll = floorToPowerOf2(getMaxUnroll(2 * kUsualRegisters))};
-  looped.unroll = std::min<int64_t>(looped.unroll, kind == Kind::Row ? 4 : 8);
+  looped.unroll = std::min<int64_t>(looped.unroll, rowLanes >= 4 ? 4 : 8);
   int64_t maxTeam = 0;
   if (kind == Kind::Row) {
     maxTeam = std::clamp(getMaxExchangeThreads(), warp, warp * warp);
