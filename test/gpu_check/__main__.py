@@ -5,14 +5,14 @@ It needs PyTorch, SciPy and mpmath, and nothing that was built here. With
 """
 
 import argparse
-import multiprocessing
 import os
 import shutil
 import subprocess
 import sys
 import time
-import traceback
 from pathlib import Path
+
+from pool import run_checks
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path += [str(ROOT), str(ROOT / "test/python")]
@@ -34,32 +34,6 @@ def parse_options():
     options.is_cuda = options.device.startswith("cuda")
     options.backends = options.backends or ["MLIR", "NVRTC"][: 1 + options.is_cuda]
     return options
-
-
-def attempt(name, function, *arguments):
-    """Returns the name, and a traceback if the check fails."""
-    try:
-        function(*arguments)
-    except Exception:
-        return name, traceback.format_exc(limit=-3)
-    return name, None
-
-
-def run_checks(checks, options):
-    """Runs (name, function, *arguments) side by side, and counts the failures."""
-    deadline = time.monotonic() + options.seconds
-    failures = 0
-    with multiprocessing.get_context("spawn").Pool(options.jobs) as pool:
-        for check, pending in [(x, pool.apply_async(attempt, x)) for x in checks]:
-            try:
-                _, failure = pending.get(max(deadline - time.monotonic(), 0))
-            except multiprocessing.TimeoutError:
-                failure = "it crashed, hung, or was not reached in time"
-            if failure:
-                failures += 1
-                print(f"FAILED {check[0]}\n{failure[:3000] if failures < 6 else ''}")
-    print(f"{len(checks) - failures} of {len(checks)} checks passed")
-    return failures
 
 
 def sanitize(options):
@@ -107,6 +81,9 @@ def main():
 
     import mgb
 
+    if "speed" in options.parts:
+        import speed
+
     start = time.monotonic()
     try:
         correctness.say_hello(options.device)
@@ -126,8 +103,6 @@ def main():
     if "sanitizer" in options.parts:
         failures += sanitize(options)
     if "speed" in options.parts:
-        import speed
-
         failures += speed.report(options)
     print(f"{failures} failures, in {time.monotonic() - start:.0f} s")
     sys.exit(1 if failures else 0)

@@ -6,6 +6,7 @@ import time
 import traceback
 
 import torch
+import torch._dynamo  # Triton crashes if it loads after PoCL, which exports its LLVM.
 
 import mgb
 from benchmarks.harness.reference import as_tuple

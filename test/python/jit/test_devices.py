@@ -180,6 +180,7 @@ class TestPyTorch:
         compiled = mgb.jit(scale)
         x = torch.arange(24).reshape(4, 1, 6).to(getattr(torch, name))
         cases = [x, x[1:], x[..., 1::2], x.permute(2, 1, 0), x[0, 0, 0], x[:0]]
+        cases.append(x.new_empty(0, 2))
         for _ in range(2):
             for x in cases:
                 result = compiled(x, x, 3)
