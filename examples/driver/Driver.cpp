@@ -51,7 +51,7 @@ static void unloadModule(void *, void *module) { dlclose(module); }
 
 static MgbCode findKernel(void *, const MgbQueue *, void *module,
                           const char *name, void **kernel, MgbStatus *status) {
-  *kernel = dlsym(module, (kEntryPrefix + name).c_str());
+  *kernel = dlsym(module, (std::string(kEntryPrefix) + name).c_str());
   return *kernel ? MGB_OK : fail(status, dlerror());
 }
 

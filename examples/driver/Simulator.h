@@ -17,7 +17,7 @@ constexpr int kMaxThreads = 128;
 using Kernel = void(const uint64_t *arguments);
 
 /// What precedes a kernel's name in the library that `compile` gives.
-inline const std::string kEntryPrefix = "simulator_";
+constexpr const char *kEntryPrefix = "simulator_";
 
 /// Compiles LLVM IR, and returns a handle for `dlsym`, or else sets `log`.
 void *compile(const std::string &ir, std::string &log);

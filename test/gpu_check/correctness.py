@@ -73,7 +73,8 @@ def check_modes(device, backend, dtype, arity):
                 outputs[name, "parts"] = decompose(name, *arguments)
     run = compile_graph(graph.returns(*outputs.values()), device, backend)
     count = 400 if dtype == f64 else 4000
-    operands = samples.whole_range(np.random.default_rng(arity), dtype, arity, count)
+    with np.errstate(all="ignore"):
+        operands = samples.whole_range(np.random.default_rng(0), dtype, arity, count)
     results = dict(zip(outputs, run(*operands), strict=True))
 
     failures = []

@@ -36,7 +36,7 @@ struct OpenCLApi {
   static MgbCode check(const char *function, cl_int result, MgbStatus *status);
 
   Library library{"libOpenCL.so.1"};
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the name is declared.
+// NOLINTBEGIN(bugprone-macro-parentheses): the name is declared.
 #define MGB_IMPORT(name)                                                       \
   Symbol<decltype(::name)> name { library, #name }
   MGB_IMPORT(clBuildProgram);
@@ -64,6 +64,7 @@ struct OpenCLApi {
   MGB_IMPORT(clSetKernelArg);
   MGB_IMPORT(clSetKernelArgSVMPointer);
 #undef MGB_IMPORT
+  // NOLINTEND(bugprone-macro-parentheses)
 };
 
 } // namespace mlir::mgb::runtime

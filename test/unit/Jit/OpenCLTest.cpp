@@ -4,6 +4,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 210
 #include <CL/cl_ext.h>
+
 #include <gtest/gtest.h>
 
 #include <dlfcn.h>
