@@ -14,6 +14,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   native/DeviceArrays.cpp
   native/Dispatcher.cpp
   native/Export.cpp
+  native/External.cpp
   native/Guards.cpp
   native/Module.cpp
   native/Plan.cpp

@@ -35,7 +35,7 @@ set_up_build() {
   local packages=(
     ccache clang-22 cmake lld-22 ninja-build
     libdlpack-dev libgmock-dev libgtest-dev libpthreadpool-dev libsleef-dev
-    opencl-c-headers
+    libopenblas0-pthread opencl-c-headers
   )
   [[ -n ${MLIR_DIR:-} ]] || packages+=(
     libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools

@@ -73,7 +73,7 @@ Access mgb::getOperandAccess(Operator op, unsigned operand,
   auto concat = dyn_cast<ConcatOp>(op.getOperation());
   if (!concat || getShape(op->getOperand(operand))[concat.getAxis()] != 1)
     result.guards.append(op.getOperandGuards(operand, index, shapes));
-  if (isa<ElemwiseOp, TypeCvtOp>(op))
+  if (isa<ApplyOp, ElemwiseOp, TypeCvtOp>(op))
     return result;
   return result.map([&](AffineExpr expr) { return shapes.canonicalize(expr); });
 }
@@ -86,6 +86,8 @@ ReduceOp mgb::getRowReduction(Operation *op) {
 unsigned mgb::getElementCost(Operation *op) {
   if (auto elemwise = dyn_cast<ElemwiseOp>(op))
     return elemwise.getModeInfo().cost;
+  if (auto apply = dyn_cast<ApplyOp>(op))
+    return apply.getPrototype().getCost();
   return isa<TypeCvtOp, ReduceOp, ConcatOp>(op) ? 1 : 0;
 }
 

@@ -325,6 +325,14 @@ NodeId KernelGraphBuilder::addOperatorNode(Operator op, const Access &access) {
         accesses[array].lookup(getOperandAccess(op, operand, access)));
 
   Type type = getElementTypeOrSelf(op.getResult());
+  // An external function must not see what stands in for an unread element.
+  if (isa<ApplyOp>(op))
+    return addNode({.kind = KernelNode::Compute,
+                    .elementType = type,
+                    .loc = op.getLoc(),
+                    .op = op,
+                    .access = {{}, dropImpliedGuards(access).guards},
+                    .operands = operands});
   if (!op.isView() && !isa<ConcatOp>(op))
     return addNode(
         {.kind = getRowReduction(op) ? KernelNode::Reduce : KernelNode::Compute,

@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
 
 #include <cstdio>
 
@@ -65,6 +66,8 @@ private:
   Operation *createOperator();
   Operation *createArray();
   Operation *createAffine();
+  Operation *createCall();
+  ExternOp declare();
   TypedAttr getConstant(int64_t number);
 
   /// Verifies first, since only a valid operator can tell its extents.
@@ -196,7 +199,72 @@ Operation *NodeBuilder::createOperator() {
   return nullptr;
 }
 
+/// Adds the prototype that `mode` spells, unless the module has it.
+ExternOp NodeBuilder::declare() {
+  Block block;
+  if (failed(parseSourceString(mode, &block,
+                               ParserConfig(builder.getContext(),
+                                            /*verifyAfterParse=*/false))))
+    return {};
+  auto parsed = llvm::hasSingleElement(block)
+                    ? dyn_cast<ExternOp>(block.front())
+                    : ExternOp();
+  if (!parsed) {
+    emitError(loc, "a call requires one mgb.extern as its mode");
+    return {};
+  }
+  parsed->setLoc(loc);
+  if (Operation *known = SymbolTable::lookupSymbolIn(function->getParentOp(),
+                                                     parsed.getName())) {
+    if (OperationEquivalence::isEquivalentTo(
+            known, parsed, OperationEquivalence::IgnoreLocations))
+      return cast<ExternOp>(known);
+    emitError(loc, "@") << parsed.getName()
+                        << " has two meanings in one function";
+    return {};
+  }
+  parsed->moveBefore(function);
+  if (succeeded(verify(parsed)))
+    return parsed;
+  parsed.erase();
+  return {};
+}
+
+Operation *NodeBuilder::createCall() {
+  ExternOp prototype = declare();
+  if (!prototype)
+    return nullptr;
+  TypeRange declared = prototype.getFunctionType().getResults();
+  auto call = mgb::CallOp::create(builder, loc, declared, prototype.getName(),
+                                  operands, /*outputs=*/ValueRange());
+  if (succeeded(call.verifyInputs(prototype))) {
+    SymbolicShapes shapes(builder.getContext());
+    SmallVector<AffineExprs> allExtents = call.getResultExtents(shapes);
+    bool isShaped =
+        !prototype.isScalar() ||
+        llvm::any_of(call.getOperandTypes(), llvm::IsaPred<ShapedType>);
+    for (auto [result, extents] :
+         llvm::zip_equal(call.getResults(), allExtents)) {
+      // The verifier reports a negative extent.
+      auto shape = llvm::map_to_vector(extents, [](AffineExpr extent) {
+        int64_t value = mgb::getConstant(extent).value_or(-1);
+        return value < 0 ? ShapedType::kDynamic : value;
+      });
+      if (isShaped)
+        result.setType(
+            RankedTensorType::get(shape, getElementTypeOrSelf(result)));
+    }
+    SymbolTableCollection symbols;
+    if (succeeded(call.verifySymbolUses(symbols)))
+      return call;
+  }
+  call.erase();
+  return nullptr;
+}
+
 Operation *NodeBuilder::createOp() {
+  if (name == "call")
+    return createCall();
   if (name == "return") {
     function.setType(builder.getFunctionType(function.getArgumentTypes(),
                                              ValueRange(operands).getTypes()));
@@ -227,6 +295,12 @@ FailureOr<Value> NodeBuilder::build() {
   if (elementType && getDLDataType(elementType) &&
       llvm::is_contained({"scalar", "tensor", "memref"}, name))
     return addArgument();
+  if (name == "result" && operands.size() == 1 && attributes.size() == 1) {
+    auto call = operands.front().getDefiningOp<mgb::CallOp>();
+    if (!call || uint64_t(attributes.front()) >= call.getNumResults())
+      return emitError(loc, "the operand's op has no such result");
+    return Value(call.getResult(attributes.front()));
+  }
   Operation *op = createOp();
   if (!op)
     return failure();
@@ -239,14 +313,17 @@ FailureOr<Value> NodeBuilder::build() {
 
 struct MgbBuilder {
   std::shared_ptr<MLIRContext> context = getContext();
-  OwningOpRef<func::FuncOp> function =
+  OwningOpRef<ModuleOp> module =
+      ModuleOp::create(UnknownLoc::get(context.get()));
+  func::FuncOp function =
       func::FuncOp::create(UnknownLoc::get(context.get()), "main",
                            FunctionType::get(context.get(), {}, {}));
 };
 
 MgbBuilder *mgbBuilderCreate() {
   auto *builder = new MgbBuilder;
-  builder->function->addEntryBlock();
+  builder->function.addEntryBlock();
+  builder->module->push_back(builder->function);
   return builder;
 }
 
@@ -260,7 +337,7 @@ MgbCode mgbBuilderAdd(MgbBuilder *builder, const MgbNode *node,
           std::snprintf(status->message, MGB_MESSAGE_BYTES, "%s",
                         diagnostic.str().c_str());
       });
-  FailureOr<Value> value = NodeBuilder(*builder->function, *node).build();
+  FailureOr<Value> value = NodeBuilder(builder->function, *node).build();
   if (failed(value))
     return MGB_INVALID_ARGUMENT;
   *result = static_cast<MgbValue *>(value->getAsOpaquePointer());
@@ -271,10 +348,15 @@ void mgbBuilderPrint(MgbBuilder *builder, int withLocations,
                      MgbTextCallback receive, void *user) {
   std::string text;
   llvm::raw_string_ostream stream(text);
-  builder->function->print(stream, OpPrintingFlags()
-                                       .enableDebugInfo(withLocations != 0)
-                                       .useLocalScope()
-                                       .assumeVerified());
+  llvm::interleave(
+      llvm::make_pointer_range(*builder->module->getBody()), stream,
+      [&](Operation *op) {
+        op->print(stream, OpPrintingFlags()
+                              .enableDebugInfo(withLocations != 0)
+                              .useLocalScope()
+                              .assumeVerified());
+      },
+      "\n");
   receive(user, text.data(), text.size());
 }
 

@@ -1,4 +1,5 @@
-mgb_add_library(MgbCAPI SHARED ForkGuard.cpp Builder.cpp Export.cpp Jit.cpp LINK MgbJit)
+mgb_add_library(MgbCAPI SHARED Builder.cpp Export.cpp External.cpp ForkGuard.cpp Jit.cpp
+  LINK MgbJit)
 target_link_libraries(MgbCAPI PUBLIC MgbRuntime)
 target_link_options(MgbCAPI PRIVATE LINKER:--no-undefined)
 

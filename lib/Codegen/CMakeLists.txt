@@ -1,6 +1,8 @@
 mgb_add_library(MgbCodegen
   Accumulators.cpp
   Avx512.cpp
+  Builtins.cpp
+  Callees.cpp
   ElementBody.cpp
   Expr.cpp
   FloatBodies.cpp
@@ -16,6 +18,7 @@ mgb_add_library(MgbCodegen
   LibraryTable.cpp
   LowerDeviceMath.cpp
   LowerMath.cpp
+  LowerScalarCalls.cpp
   NarrowFloats.cpp
   NodeEmitter.cpp
   Pair.cpp

@@ -4,17 +4,10 @@
 
 #include "Lanes.h"
 
+#include "Mgb/Codegen/Callees.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 namespace mlir::mgb {
-
-/// The narrowest variant that takes all of `x`, or else the widest.
-static const LibraryFunction &chooseVariant(ArrayRef<LibraryFunction> variants,
-                                            Expr x) {
-  return *llvm::find_if(variants.drop_back(), [&](const auto &variant) {
-    return variant.lanes >= getLaneCount(x);
-  });
-}
 
 static LLVM::LLVMFuncOp createPureFunction(Location loc, StringRef symbol,
                                            LLVM::LLVMFunctionType type) {
@@ -60,7 +53,7 @@ static Expr mendExtremePowers(Expr x, Expr y, Expr result) {
 }
 
 LibraryMath::LibraryMath(ModuleOp module, TargetAttr target)
-    : symbols(module), backend(getLibraryBackend(target)), inlineMath(target) {}
+    : symbols(module), backends(getBackends(target)), inlineMath(target) {}
 
 /// SLEEF overflows early, in exp(x), x^2 or 1 + x. By then these functions
 /// equal their asymptotes.
@@ -90,17 +83,15 @@ Expr LibraryMath::mendHugeArguments(Operation *op, ArrayRef<Expr> operands,
   return result;
 }
 
-FailureOr<LibraryFunction> LibraryMath::find(Operation *op, Expr x) const {
-  std::string name = getLibraryName(op, x.getElementType());
-  ArrayRef<LibraryFunction> variants =
-      LibraryTable::getBuiltin().lookup(name, backend);
-  if (variants.empty())
-    return op->emitOpError() << "needs the library function '" << name
-                             << "', which backend '" << backend << "' lacks";
-  return chooseVariant(variants, x);
+FailureOr<Implementation> LibraryMath::find(Operation *op, Expr x) const {
+  FailureOr<Variants> variants =
+      findBuiltin(op, getLibraryName(op, x.getElementType()), backends);
+  if (failed(variants))
+    return failure();
+  return Implementation(chooseVariant(*variants, getLaneCount(x)));
 }
 
-LLVM::LLVMFuncOp LibraryMath::declare(const LibraryFunction &variant,
+LLVM::LLVMFuncOp LibraryMath::declare(const Implementation &variant,
                                       ArrayRef<Expr> operands) {
   if (auto known = symbols.lookup<LLVM::LLVMFuncOp>(variant.symbol))
     return known;
@@ -126,7 +117,7 @@ Expr LibraryMath::call(LLVM::LLVMFuncOp function, Operation *op,
 }
 
 FailureOr<Expr> LibraryMath::emit(Operation *op, ArrayRef<Expr> operands) {
-  FailureOr<LibraryFunction> variant = find(op, operands.front());
+  FailureOr<Implementation> variant = find(op, operands.front());
   if (failed(variant))
     return failure();
   return call(declare(*variant, operands), op, operands);
@@ -134,7 +125,7 @@ FailureOr<Expr> LibraryMath::emit(Operation *op, ArrayRef<Expr> operands) {
 
 FailureOr<Expr> LibraryMath::emitWhere(Expr isRare, Operation *op,
                                        ArrayRef<Expr> operands, Expr usual) {
-  FailureOr<LibraryFunction> variant = find(op, operands.front());
+  FailureOr<Implementation> variant = find(op, operands.front());
   if (failed(variant))
     return failure();
   // A call clobbers every vector register. If it is known to be cold, what has

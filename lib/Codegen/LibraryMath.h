@@ -27,8 +27,8 @@ public:
                             Expr usual);
 
 private:
-  FailureOr<LibraryFunction> find(Operation *op, Expr x) const;
-  LLVM::LLVMFuncOp declare(const LibraryFunction &variant,
+  FailureOr<Implementation> find(Operation *op, Expr x) const;
+  LLVM::LLVMFuncOp declare(const Implementation &variant,
                            ArrayRef<Expr> operands);
   Expr call(LLVM::LLVMFuncOp function, Operation *op,
             ArrayRef<Expr> operands) const;
@@ -36,7 +36,7 @@ private:
                          Expr result) const;
 
   SymbolTable symbols;
-  StringRef backend;
+  SmallVector<std::string> backends;
   InlineMath inlineMath;
 };
 

@@ -2,123 +2,138 @@
 
 #include "Mgb/Codegen/LibraryTable.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/IR/TypeUtilities.h"
+#include "Builtins.h"
+#include "Mgb/Dialect/Externals.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Triple.h"
 
-namespace mlir::mgb {
-namespace {
-/// One build of SLEEF's functions. Those of one family give the same bits,
-/// whatever the other lanes hold: `finz` uses FMA and `cinz` does not. The
-/// scalar builds are left out: they differ, for one in exp2f(0.50000006).
-struct SleefBuild {
-  StringLiteral backend;
-  StringLiteral family;
-  StringLiteral extension;
-  int64_t vectorBits;
-};
-} // namespace
+#include <random>
 
-static constexpr SleefBuild kSleefBuilds[] = {
-    {"x86-sse2", "cinz", "sse2", 128},   {"x86-avx2", "finz", "avx2128", 128},
-    {"x86-avx2", "finz", "avx2", 256},   {"x86-avx512", "finz", "avx2128", 128},
-    {"x86-avx512", "finz", "avx2", 256}, {"x86-avx512", "finz", "avx512f", 512},
-    {"aarch64", "finz", "advsimd", 128},
-};
+using namespace mlir;
+using namespace mlir::mgb;
 
-static constexpr StringLiteral kSleefFunctions[] = {
-    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt",
-    "cos",  "cosh",  "erf",  "erfc",  "exp2", "expm1", "log10", "log1p",
-    "log2", "pow",   "sin",  "sinh",  "tan",  "tanh"};
+static constexpr StringLiteral kFixedBackends[] = {
+    "any",        "host",    "x86",     "x86-sse2", "x86-avx2",
+    "x86-avx512", "aarch64", "nvptx64", "amdgcn",   "spirv64"};
 
-static LibraryFunction getSleefVariant(StringRef name, int64_t elementBits,
-                                       const SleefBuild &build) {
-  int64_t lanes = build.vectorBits / elementBits;
-  StringRef tenthsOfUlp = name == "erfc" ? "15" : "10";
-  return {llvm::formatv("Sleef_{0}_{1}{2}{3}_u{4}{5}", build.family, name,
-                        elementBits == 32 ? 'f' : 'd', lanes, tenthsOfUlp,
-                        build.extension),
-          lanes};
+LibraryTable &LibraryTable::get() {
+  // Never destroyed, since other threads may be compiling at exit.
+  static auto *table = new LibraryTable;
+  return *table;
 }
 
-static constexpr StringLiteral kDeviceFunctions[] = {
-    "acos",  "acosh", "asin", "asinh", "atan",  "atan2", "atanh",
-    "cbrt",  "cos",   "cosh", "erf",   "erfc",  "exp",   "exp2",
-    "expm1", "fmod",  "log",  "log10", "log1p", "log2",  "pow",
-    "rsqrt", "sin",   "sinh", "tan",   "tanh"};
-
-static void addDeviceFunction(LibraryTable &table, StringRef name, bool isF32) {
-  std::string cName = (name + (isF32 ? "f" : "")).str();
-  size_t arity = name == "atan2" || name == "fmod" || name == "pow" ? 2 : 1;
-  table.add(cName, "nvptx64", {"__nv_" + cName, 0});
-  table.add(cName, "amdgcn",
-            {llvm::formatv("__ocml_{0}_f{1}", name, isF32 ? 32 : 64), 0});
-  // OpenCL's built-in functions are overloaded, so their names are mangled.
-  table.add(cName, "spirv64",
-            {llvm::formatv("_Z{0}{1}{2}", name.size(), name,
-                           std::string(arity, isF32 ? 'f' : 'd')),
-             0});
+static StringRef findFault(StringRef name, const Implementation &added) {
+  if (getBuiltinImplementations(name).empty()) {
+    if (!isIdentifier(name))
+      return "requires a name that is a C identifier, or a built-in one";
+  } else if (llvm::is_contained(kFixedBackends, added.backend) || added.emit) {
+    return "is built in, so only a driver's backend can replace it, by a call";
+  }
+  unsigned numOrigins =
+      llvm::count(ArrayRef{!added.library.empty(), !added.source.empty(),
+                           added.address != nullptr, added.emit != nullptr},
+                  true);
+  return findImplementationFault(added.backend, added.lanes, added.symbol,
+                                 numOrigins);
 }
 
-const LibraryTable &LibraryTable::getBuiltin() {
-  static const LibraryTable builtin = [] {
-    LibraryTable table;
-    for (const SleefBuild &build : kSleefBuilds) {
-      for (StringRef name : kSleefFunctions) {
-        table.add(name.str() + "f", build.backend,
-                  getSleefVariant(name, 32, build));
-        table.add(name, build.backend, getSleefVariant(name, 64, build));
-      }
+llvm::Error LibraryTable::add(StringRef name, Implementation implementation) {
+  if (StringRef fault = findFault(name, implementation); !fault.empty())
+    return llvm::createStringError("@" + name + " " + fault);
+  uint64_t nonce = 0;
+  if (implementation.emit) {
+    std::random_device random;
+    nonce = std::uniform_int_distribution<uint64_t>(1)(random);
+  }
+
+  std::scoped_lock lock(mutex);
+  auto &entries = added[name.str()];
+  auto registered = llvm::map_to_vector(entries, [](const Entry &entry) {
+    return describeBackend(entry.implementation.backend,
+                           entry.implementation.lanes);
+  });
+  std::string place =
+      describeBackend(implementation.backend, implementation.lanes);
+  if (llvm::is_contained(registered, place))
+    return llvm::createStringError("the table " +
+                                   describeDuplicate(name, place, registered));
+  entries.push_back({std::move(implementation), nonce});
+  return llvm::Error::success();
+}
+
+void LibraryTable::remove(StringRef name) {
+  std::scoped_lock lock(mutex);
+  added.erase(name.str());
+}
+
+SmallVector<Implementation, 0> LibraryTable::lookup(StringRef name) const {
+  SmallVector<Implementation, 0> all(getBuiltinImplementations(name));
+  std::scoped_lock lock(mutex);
+  if (auto found = added.find(name.str()); found != added.end()) {
+    for (const Entry &entry : found->second)
+      all.push_back(entry.implementation);
+  }
+  return all;
+}
+
+std::string LibraryTable::getKey(StringRef name,
+                                 const Implementation &implementation) {
+  return llvm::formatv("{0} {1} {2}", name, implementation.backend,
+                       implementation.lanes);
+}
+
+void *LibraryTable::findAddress(StringRef key) const {
+  StringRef name = key.split(' ').first;
+  for (const Implementation &implementation : lookup(name)) {
+    if (getKey(name, implementation) == key)
+      return implementation.address;
+  }
+  return nullptr;
+}
+
+LibraryTable::Fingerprint
+LibraryTable::getFingerprint(ArrayRef<std::string> names) const {
+  Fingerprint fingerprint;
+  std::scoped_lock lock(mutex);
+  for (const auto &[name, entries] : added) {
+    if (!name.starts_with(kBuiltinPrefix.data()) &&
+        !llvm::is_contained(names, name))
+      continue;
+    for (const auto &[implementation, nonce] : entries) {
+      // This stops compiling when a member is added, until it is here too.
+      const auto &[backend, lanes, symbol, library, source, address, emit,
+                   signature] = implementation;
+      for (const std::string &text :
+           {getKey(name, implementation), symbol, library, source, signature})
+        fingerprint.code += llvm::formatv("{0}:{1}", text.size(), text);
+      fingerprint.code += llvm::formatv("{0} {1};", address != nullptr, nonce);
+      fingerprint.addresses += llvm::formatv("{0};", address);
     }
-    for (StringRef name : kDeviceFunctions) {
-      for (bool isF32 : {true, false})
-        addDeviceFunction(table, name, isF32);
-    }
-    return table;
-  }();
-  return builtin;
+  }
+  return fingerprint;
 }
 
-void LibraryTable::add(StringRef name, StringRef backend,
-                       LibraryFunction variant) {
-  functions[{name.str(), backend.str()}].push_back(std::move(variant));
+static StringRef getDefaultDriver(TargetAttr device) {
+  llvm::Triple triple(device.getTriple());
+  return triple.isNVPTX() ? "cuda" : triple.isAMDGCN() ? "hip" : "opencl";
 }
 
-ArrayRef<LibraryFunction> LibraryTable::lookup(StringRef name,
-                                               StringRef backend) const {
-  auto entry = functions.find({name.str(), backend.str()});
-  if (entry == functions.end())
-    return {};
-  return entry->second;
-}
-
-StringRef getLibraryBackend(TargetAttr target) {
+SmallVector<std::string> mgb::getBackends(TargetAttr target, StringRef driver) {
   llvm::Triple::ArchType architecture =
       llvm::Triple(target.getTriple()).getArch();
+  std::string name = llvm::Triple::getArchTypeName(architecture).str();
+  if (target.isGpu())
+    return {(driver.empty() ? getDefaultDriver(target) : driver).str(), name,
+            "any"};
   if (architecture != llvm::Triple::x86_64)
-    return llvm::Triple::getArchTypeName(architecture);
-  if (!target.hasFeature("avx2") || !target.hasFeature("fma"))
-    return "x86-sse2";
-  return target.hasFeature("avx512vl") ? "x86-avx512" : "x86-avx2";
-}
+    return {name, "host", "any"};
 
-bool needsImplementation(Operation *op) {
-  if (isa<math::AbsFOp, math::CeilOp, math::ClampFOp, math::CopySignOp,
-          math::FloorOp, math::FmaOp, math::RoundEvenOp, math::RoundOp,
-          math::SqrtOp, math::TruncOp>(op))
-    return false;
-  return (isa<arith::RemFOp>(op) ||
-          isa_and_present<math::MathDialect>(op->getDialect())) &&
-         isa<FloatType>(getElementTypeOrSelf(op->getResult(0)));
+  SmallVector<std::string> backends;
+  if (target.hasFeature("avx2") && target.hasFeature("fma")) {
+    if (target.hasFeature("avx512vl"))
+      backends.push_back("x86-avx512");
+    backends.push_back("x86-avx2");
+  }
+  backends.append({"x86-sse2", "x86", "host", "any"});
+  return backends;
 }
-
-std::string getLibraryName(Operation *op, Type elementType) {
-  StringRef name = isa<math::PowFOp>(op)    ? "pow"
-                   : isa<arith::RemFOp>(op) ? "fmod"
-                                            : op->getName().stripDialect();
-  return (name + (elementType.isF32() ? "f" : "")).str();
-}
-
-} // namespace mlir::mgb

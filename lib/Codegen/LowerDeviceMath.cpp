@@ -5,7 +5,7 @@
 #include "Bodies.h"
 #include "NarrowFloats.h"
 
-#include "Mgb/Codegen/LibraryTable.h"
+#include "Mgb/Codegen/Callees.h"
 #include "Mgb/Dialect/Dialect.h"
 #include "Mgb/Dialect/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -19,29 +19,19 @@ namespace mlir::mgb {
 #define GEN_PASS_DEF_LOWERDEVICEMATHPASS
 #include "Mgb/Codegen/Passes.h.inc"
 
-static LogicalResult callLibrary(Operation *op, StringRef backend,
+static LogicalResult callLibrary(Operation *op, ArrayRef<std::string> backends,
                                  SymbolTable &symbols) {
   Type type = op->getResult(0).getType();
   if (!type.isF32() && !type.isF64())
     return op->emitOpError("must work on f32 or f64 in a GPU kernel, but has ")
            << type;
-  std::string name = getLibraryName(op, type);
-  ArrayRef<LibraryFunction> variants =
-      LibraryTable::getBuiltin().lookup(name, backend);
-  if (variants.empty())
-    return op->emitOpError() << "needs the library function '" << name
-                             << "', which backend '" << backend << "' lacks";
-
   IRRewriter rewriter(op);
-  auto function = symbols.lookup<func::FuncOp>(variants.front().symbol);
-  if (!function) {
-    function = func::FuncOp::create(
-        op->getLoc(), variants.front().symbol,
-        rewriter.getFunctionType(op->getOperandTypes(), type));
-    function.setPrivate();
-    symbols.insert(function);
-  }
-  rewriter.replaceOpWithNewOp<func::CallOp>(op, function, op->getOperands());
+  FailureOr<func::FuncOp> function = declareBuiltin(
+      op, getLibraryName(op, type), backends,
+      rewriter.getFunctionType(op->getOperandTypes(), type), symbols);
+  if (failed(function))
+    return failure();
+  rewriter.replaceOpWithNewOp<func::CallOp>(op, *function, op->getOperands());
   return success();
 }
 
@@ -105,16 +95,18 @@ static void expandForSpirv(Operation *op, const NarrowFloats &narrowFloats) {
 namespace {
 struct LowerDeviceMathPass
     : impl::LowerDeviceMathPassBase<LowerDeviceMathPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     TargetAttr device = getOrSetDevice(getOperation());
-    StringRef backend = getLibraryBackend(device);
+    SmallVector<std::string> backends = getBackends(device, driver);
     bool isSpirv = llvm::Triple(device.getTriple()).isSPIRV();
     NarrowFloats narrowFloats(device);
     for (auto kernels : getOperation().getOps<gpu::GPUModuleOp>()) {
       SymbolTable symbols(kernels);
       WalkResult walk = kernels.walk([&](Operation *op) -> WalkResult {
         if (needsImplementation(op))
-          return callLibrary(op, backend, symbols);
+          return callLibrary(op, backends, symbols);
         if (isSpirv)
           expandForSpirv(op, narrowFloats);
         return WalkResult::advance();

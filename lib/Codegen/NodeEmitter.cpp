@@ -119,6 +119,22 @@ Value NodeEmitter::emitCompute(const KernelNode &node, ValueRange inputs) {
   return emitCast(builder, result, builder.getI1Type(), node.elementType);
 }
 
+Value NodeEmitter::emitApply(const KernelNode &node,
+                             SmallVector<Value> inputs) {
+  Value mask = emitGuards(node.access.guards);
+  inputs.front() = broadcast(inputs.front(), mask ? getLanes(mask) : 0);
+  unifyLanes(inputs);
+  unsigned lanes = getLanes(inputs.front());
+  if (mask)
+    mask = broadcast(mask, lanes);
+  if (Value inRange = lanes == 0 ? Value() : getLaneMask())
+    mask = mask ? arith::AndIOp::create(builder, mask, inRange) : inRange;
+  Type type = getRegisterType(node.elementType);
+  return EvaluateOp::create(
+      builder, lanes == 0 ? type : VectorType::get(lanes, type),
+      cast<ApplyOp>(node.op).getCalleeAttr(), inputs, mask);
+}
+
 Value NodeEmitter::emitChoice(const KernelNode &node) {
   auto untested =
       llvm::filter_to_vector<4>(node.access.guards, [&](AffineExpr guard) {
@@ -187,6 +203,8 @@ Value NodeEmitter::emitNode(const KernelNode &node) {
     return arith::ConstantOp::create(
         builder, builder.getZeroAttr(getRegisterType(node.elementType)));
   case KernelNode::Compute:
+    if (isa<ApplyOp>(node.op))
+      return emitApply(node, inputs);
     unifyLanes(inputs);
     return emitCompute(node, inputs);
   case KernelNode::Choose:

@@ -41,6 +41,7 @@ mgb_add_library(MgbConversion
   Importer.cpp
   LowerLaunches/LowerLaunches.cpp
   LowerLaunches/Scratch.cpp
+  LowerTensorCalls/LowerTensorCalls.cpp
   LowerThreads/LowerThreads.cpp
   MemRefParts.cpp
   Progression.cpp

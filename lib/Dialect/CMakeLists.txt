@@ -1,5 +1,7 @@
 mgb_add_library(MgbDialect
+  Calls.cpp
   Dialect.cpp
+  ExternOp.cpp
   Folders.cpp
   FusionOp.cpp
   GpuSchedule.cpp

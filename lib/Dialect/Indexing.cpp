@@ -1,5 +1,6 @@
 //===- Indexing.cpp - Each operator's shape and indexing ------------------===//
 
+#include "Broadcasting.h"
 #include "Mgb/Dialect/Ops.h"
 
 using namespace mlir;
@@ -40,22 +41,18 @@ static void requireSizes(ArrayRef<AffineExpr> sizes, SymbolicShapes &shapes,
                             shapes.getConstant(0), Requirement::AtMost, size});
 }
 
-/// Of two extents that must be equal, the more informative.
-static AffineExpr preferConstant(AffineExpr first, AffineExpr second) {
-  return !getConstant(first) && getConstant(second) ? second : first;
-}
-
 //===----------------------------------------------------------------------===//
-// Elemwise and TypeCvt
+// Elemwise, Apply and TypeCvt
 //===----------------------------------------------------------------------===//
 
-AffineExprs ElemwiseOp::getResultExtents(SymbolicShapes &shapes) {
+AffineExprs mgb::getBroadcastExtents(ValueRange arrays,
+                                     SymbolicShapes &shapes) {
   size_t rank = 0;
-  for (Value input : getInputs())
+  for (Value input : arrays)
     rank = std::max(rank, getShape(input).size());
 
   AffineExprs extents(rank);
-  for (Value input : getInputs()) {
+  for (Value input : arrays) {
     ArrayRef<int64_t> shape = getShape(input);
     for (auto [axis, extent] : llvm::enumerate(shapes.getExtents(input))) {
       AffineExpr &common = extents[rank - shape.size() + axis];
@@ -67,11 +64,34 @@ AffineExprs ElemwiseOp::getResultExtents(SymbolicShapes &shapes) {
   return extents;
 }
 
+void mgb::requireCommonShape(ValueRange arrays, SymbolicShapes &shapes,
+                             Requirements &requirements) {
+  AffineExprs extents = getBroadcastExtents(arrays, shapes);
+  for (Value input : arrays)
+    requireBroadcast(input, extents, shapes, requirements);
+}
+
+AffineExprs ApplyOp::getResultExtents(SymbolicShapes &shapes) {
+  return getBroadcastExtents(getInputs(), shapes);
+}
+
+void ApplyOp::addRequirements(SymbolicShapes &shapes,
+                              Requirements &requirements) {
+  requireCommonShape(getInputs(), shapes, requirements);
+}
+
+AffineExprs ApplyOp::getOperandIndex(unsigned operand, Index index,
+                                     SymbolicShapes &shapes) {
+  return getBroadcastIndex(getOperand(operand), index, shapes);
+}
+
+AffineExprs ElemwiseOp::getResultExtents(SymbolicShapes &shapes) {
+  return getBroadcastExtents(getInputs(), shapes);
+}
+
 void ElemwiseOp::addRequirements(SymbolicShapes &shapes,
                                  Requirements &requirements) {
-  AffineExprs extents = getResultExtents(shapes);
-  for (Value input : getInputs())
-    requireBroadcast(input, extents, shapes, requirements);
+  requireCommonShape(getInputs(), shapes, requirements);
 }
 
 AffineExprs ElemwiseOp::getOperandIndex(unsigned operand, Index index,

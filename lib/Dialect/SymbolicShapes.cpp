@@ -2,8 +2,7 @@
 
 #include "Mgb/Dialect/SymbolicShapes.h"
 
-#include "Mgb/Dialect/Operator.h"
-#include "Mgb/Dialect/Types.h"
+#include "Mgb/Dialect/Ops.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -61,14 +60,19 @@ static bool isSmall(AffineExpr expr) {
 }
 
 void SymbolicShapes::visit(Operation *op) {
-  if (auto shaped = dyn_cast<Operator>(op)) {
-    AffineExprs extents = shaped.getResultExtents(*this);
-    Value result = shaped.getResult();
+  auto define = [&](Value result, AffineExprs extents) {
     for (auto [axis, extent] : llvm::enumerate(getShape(result))) {
       if (ShapedType::isStatic(extent))
         extents[axis] = getConstant(extent);
     }
     known[result] = std::move(extents);
+  };
+  if (auto shaped = dyn_cast<Operator>(op)) {
+    define(shaped.getResult(), shaped.getResultExtents(*this));
+  } else if (auto call = dyn_cast<mgb::CallOp>(op)) {
+    SmallVector<AffineExprs> allExtents = call.getResultExtents(*this);
+    for (auto [result, extents] : llvm::zip(call.getResults(), allExtents))
+      define(result, extents);
   } else if (auto read = dyn_cast<bufferization::ToTensorOp>(op);
              read && isArrayType(read.getType()) &&
              isArrayType(read.getBuffer().getType())) {

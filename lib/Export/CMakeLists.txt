@@ -3,6 +3,7 @@ mgb_add_library(MgbExport
   Kernels.cpp
   LLVMIR.cpp
   Object.cpp
+  Sources.cpp
   Spirv.cpp
   TensorRT/Options.cpp
   TensorRT/Plugins.cpp

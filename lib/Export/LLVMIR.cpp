@@ -2,6 +2,7 @@
 
 #include "Mgb/Export/LLVMIR.h"
 
+#include "Sources.h"
 #include "Translation.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -93,7 +94,11 @@ mgb::translateToLLVMIR(ModuleOp module, llvm::TargetMachine &machine,
       LLVM::LLVMDialect::getDataLayoutAttrName(),
       StringAttr::get(module.getContext(),
                       machine.createDataLayout().getStringRepresentation()));
-  return translateModuleToLLVMIR(module, context, "mgb");
+  std::unique_ptr<llvm::Module> translated =
+      translateModuleToLLVMIR(module, context, "mgb");
+  if (translated && failed(linkSources(module, *translated)))
+    return nullptr;
+  return translated;
 }
 
 std::unique_ptr<llvm::Module> mgb::exportLLVMIR(ModuleOp module,

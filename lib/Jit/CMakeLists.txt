@@ -9,6 +9,7 @@ mgb_add_library(MgbJit
   Expression.cpp
   Files.cpp
   GpuLowering.cpp
+  Imports.cpp
   Intermediates.cpp
   Linker.cpp
   MlirBackend.cpp

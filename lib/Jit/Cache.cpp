@@ -5,6 +5,7 @@
 #include "DiskCache.h"
 #include "Expression.h"
 #include "MemoryCache.h"
+#include "Mgb/Codegen/LibraryTable.h"
 #include "Mgb/Jit/Specialize.h"
 #include "Mgb/Transforms/Places.h"
 #include "Settings.h"
@@ -61,13 +62,16 @@ public:
                                            const Request &request) {
     // This stops compiling when an option is added, until the key has it too.
     const auto &[target, fuse, vectorize] = request.options;
+    auto [externals, addresses] =
+        LibraryTable::get().getFingerprint(expression.externals);
     Digest key = digestOf({"code", getBuildDigest(), expression.digest,
-                           describeSpecialization(request.examples),
+                           externals, describeSpecialization(request.examples),
                            request.backend.getProperties().name,
                            request.backend.getFingerprint(),
                            request.device.getFingerprint(), target,
                            llvm::formatv("{0} {1}", fuse, vectorize).str()});
-    return caches.executables.get(key,
+    // What is in memory has been linked, and what is on disk has not.
+    return caches.executables.get(key + addresses,
                                   memoryBytes - memoryBytes / kExpressionShare,
                                   [&] { return makeExecutable(key, request); });
   }

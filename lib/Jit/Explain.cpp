@@ -33,6 +33,8 @@ static std::string describeOperator(Operation *op) {
   std::string name = op->getName().stripDialect().str();
   if (auto elemwise = dyn_cast<ElemwiseOp>(op))
     return name + " " + stringifyEnum(elemwise.getMode()).str();
+  if (auto apply = dyn_cast<ApplyOp>(op))
+    return name + " @" + apply.getCallee().str();
   if (auto reduce = dyn_cast<ReduceOp>(op))
     return name + " " + stringifyEnum(reduce.getMode()).str();
   return name;

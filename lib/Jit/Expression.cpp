@@ -2,7 +2,7 @@
 
 #include "Expression.h"
 
-#include "Mgb/Dialect/Dialect.h"
+#include "Mgb/Dialect/Ops.h"
 #include "Mgb/Transforms/Places.h"
 #include "Modules.h"
 #include "llvm/ADT/StringExtras.h"
@@ -24,12 +24,16 @@ Expression Expression::extract(func::FuncOp function) {
   std::string text =
       printModule(module, OpPrintingFlags().printGenericOpForm());
   function.setSymNameAttr(name);
-  return {digestOf({text}), name.str(), numberPlaces(module)};
+  std::vector<std::string> externals;
+  for (ExternOp prototype : module.getOps<ExternOp>())
+    externals.push_back(prototype.getSymName().str());
+  return {digestOf({text}), name.str(), externals, numberPlaces(module)};
 }
 
 // The fields end up in C strings, so nothing after a null byte matters.
 std::string Expression::serialize() const {
-  std::string bytes = digest + '\0' + name.c_str();
+  std::string bytes =
+      digest + '\0' + name.c_str() + '\0' + llvm::join(externals, " ");
   for (const std::string &place : places)
     (bytes += '\0') += place.c_str();
   return bytes;
@@ -38,5 +42,10 @@ std::string Expression::serialize() const {
 Expression Expression::deserialize(StringRef bytes) {
   SmallVector<StringRef> fields;
   bytes.split(fields, '\0');
-  return {fields[0].str(), fields[1].str(), {fields.begin() + 2, fields.end()}};
+  SmallVector<StringRef> externals;
+  llvm::SplitString(fields[2], externals);
+  return {fields[0].str(),
+          fields[1].str(),
+          {externals.begin(), externals.end()},
+          {fields.begin() + 3, fields.end()}};
 }

@@ -20,6 +20,8 @@ struct Expression {
 
   Digest digest;
   std::string name;
+  /// The names of the external functions that it declares.
+  std::vector<std::string> externals;
   /// See `numberPlaces`.
   std::vector<std::string> places;
 };

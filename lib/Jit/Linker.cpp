@@ -2,8 +2,10 @@
 
 #include "Linker.h"
 
+#include "Imports.h"
 #include "Mgb/Conversion/HostEntry.h"
 #include "Mgb/Runtime/Driver.h"
+#include "Mgb/Runtime/External.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
@@ -28,9 +30,15 @@ static void *findSymbol(StringRef name) {
     #function, reinterpret_cast<void *>(function)                              \
   }
   static const std::pair<StringRef, void *> runtime[] = {
-      MGB_ENTRY(mgbCopyOnDevice),     MGB_ENTRY(mgbGetCooperativeLimit),
-      MGB_ENTRY(mgbGetNumProcessors), MGB_ENTRY(mgbLaunch),
-      MGB_ENTRY(mgbParallelFor),      MGB_ENTRY(mgbZeroOnDevice)};
+      MGB_ENTRY(mgbCallExternal),
+      MGB_ENTRY(mgbFail),
+      MGB_ENTRY(mgbGetCode),
+      MGB_ENTRY(mgbCopyOnDevice),
+      MGB_ENTRY(mgbGetCooperativeLimit),
+      MGB_ENTRY(mgbGetNumProcessors),
+      MGB_ENTRY(mgbLaunch),
+      MGB_ENTRY(mgbParallelFor),
+      MGB_ENTRY(mgbZeroOnDevice)};
 #undef MGB_ENTRY
   for (auto [known, address] : runtime)
     if (name == known)
@@ -46,9 +54,13 @@ class ProcessSymbols : public orc::DefinitionGenerator {
                             orc::JITDylib &library, orc::JITDylibLookupFlags,
                             const orc::SymbolLookupSet &names) override {
     orc::SymbolMap found;
-    for (const orc::SymbolStringPtr &name : llvm::make_first_range(names))
-      if (void *address = findSymbol(*name))
+    for (const orc::SymbolStringPtr &name : llvm::make_first_range(names)) {
+      llvm::Expected<void *> import = findImport(*name);
+      if (!import)
+        return import.takeError();
+      if (void *address = *import ? *import : findSymbol(*name))
         found[name] = orc::ExecutorSymbolDef::fromPtr(address);
+    }
     if (found.empty())
       return llvm::Error::success();
     return library.define(orc::absoluteSymbols(std::move(found)));

@@ -1,6 +1,7 @@
 //===- MlirBackend.cpp - Code through MLIR and LLVM -----------------------===//
 
 #include "GpuLowering.h"
+#include "Imports.h"
 #include "Linker.h"
 #include "Mgb/Conversion/HostEntry.h"
 #include "Mgb/Export/Kernels.h"
@@ -52,7 +53,7 @@ static void eraseEntries(ModuleOp module) {
 
 static FailureOr<std::string> lowerFromLLVMDialect(ModuleOp module,
                                                    Stage stage) {
-  if (failed(checkRunsHere(module)))
+  if (failed(checkRunsHere(module)) || failed(nameImports(module)))
     return failure();
   llvm::TargetMachine *machine = getTargetMachine(module);
   if (!machine)

@@ -21,6 +21,7 @@ void mgb::buildInlinePipeline(OpPassManager &pm) {
 void mgb::buildConvertToLLVMPipeline(OpPassManager &pm) {
   buildConvertToAffinePipeline(pm);
   pm.addPass(createForallToParallelLoopPass());
+  pm.addPass(createLowerTensorCallsPass());
   pm.addPass(createLowerMathPass());
   pm.addPass(createLowerToLLVMPass());
 }
@@ -41,7 +42,9 @@ void mgb::buildCpuLoopStages(OpPassManager &pm, const CpuOptions &options) {
 
 void mgb::buildCpuLLVMStages(OpPassManager &pm) {
   pm.addPass(createForallToParallelLoopPass());
+  pm.addPass(createLowerScalarCallsPass());
   pm.addPass(createLowerThreadsPass());
+  pm.addPass(createLowerTensorCallsPass());
   buildHostStages(pm);
 }
 

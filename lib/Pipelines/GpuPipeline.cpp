@@ -39,8 +39,10 @@ void mgb::buildGpuKernelStages(OpPassManager &pm) {
 }
 
 void mgb::buildGpuLLVMStages(OpPassManager &pm, const GpuOptions &options) {
-  pm.addPass(createLowerDeviceMathPass());
+  pm.addPass(createLowerScalarCallsPass({.driver = options.driver}));
+  pm.addPass(createLowerDeviceMathPass({options.driver}));
   pm.addPass(createLowerLaunchesPass({options.driver}));
+  pm.addPass(createLowerTensorCallsPass({options.driver}));
   pm.addPass(createKernelsToLLVMPass());
   buildHostStages(pm);
 }

@@ -2,6 +2,7 @@
 
 #include "Mgb/Pipelines/Pipelines.h"
 
+#include "Mgb/Codegen/Passes.h"
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
@@ -16,6 +17,7 @@ static void addFusionStages(OpPassManager &pm,
           ? pm
           : pm.nest<func::FuncOp>();
   functions.addPass(createCheckLimitsPass());
+  functions.addPass(createResolveCallsPass());
   functions.addPass(createImportBuffersPass());
   functions.addPass(createDecomposePass());
   functions.addPass(createResolveShapesPass());
@@ -48,12 +50,14 @@ void mgb::buildConvertToAffinePipeline(OpPassManager &pm) {
   buildBufferizePipeline(pm);
   pm.addPass(createFusionsToAffinePass());
   pm.addPass(createCSEPass());
+  pm.addPass(createLowerScalarCallsPass());
 }
 
 void mgb::buildConvertToVectorPipeline(OpPassManager &pm) {
   buildSchedulePipeline(pm);
   pm.addPass(createFusionsToVectorPass());
   pm.addPass(createCSEPass());
+  pm.addPass(createLowerScalarCallsPass());
 }
 
 void mgb::buildConvertToLinalgPipeline(
@@ -61,4 +65,6 @@ void mgb::buildConvertToLinalgPipeline(
   addFusionStages(pm, {.alone = true});
   pm.addPass(createFusionsToLinalgPass(options));
   pm.addPass(createCSEPass());
+  if (pm.getOpAnchorName() != func::FuncOp::getOperationName())
+    pm.addPass(createLowerScalarCallsPass());
 }

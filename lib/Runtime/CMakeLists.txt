@@ -12,6 +12,7 @@ mgb_add_library(MgbRuntime SHARED NO_MLIR
   Drivers/OpenCLApi.cpp
   Drivers/Registry.cpp
   Drivers/StreamDriver.cpp
+  External.cpp
   Layout.cpp
   LoadedModule.cpp
   Overlap.cpp

@@ -148,8 +148,9 @@ MgbCode Invocation::runOnHostTensors(Workspace workspace) {
     return reporter.fail(MGB_OUT_OF_MEMORY,
                          "cannot allocate a workspace of %zu bytes",
                          workspaceBytes);
-  function.run(views, memory, context);
-  return MGB_OK;
+  CallContext running(context, reporter);
+  function.run(views, memory, &running);
+  return running.getCode();
 }
 
 MgbCode Invocation::switchToCopy(size_t index, const MgbView &original) {

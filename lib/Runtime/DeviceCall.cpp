@@ -11,13 +11,15 @@ using namespace mlir::mgb::runtime;
 
 DeviceCall::DeviceCall(const MgbFunction &function, const MgbContext &context,
                        const Reporter &reporter)
-    : MgbContext(context), module(*function.module), reporter(reporter),
+    : CallContext(&context, reporter), module(*function.module),
       queue{.device = context.device, .stream = context.stream} {
   cause.message[0] = '\0';
   isEntered = note(findDevice(module.driver, device, driver, &cause)) &&
               (!driver->enter || attempt(&MgbDriver::enter, &queue));
-  if (isEntered)
-    note(LoadedModule::get(module, *driver, queue, loaded, &cause));
+  if (!isEntered)
+    return;
+  deviceType = DLDeviceType(driver->deviceType);
+  note(LoadedModule::get(module, *driver, queue, loaded, &cause));
 }
 
 DeviceCall::~DeviceCall() {
@@ -125,7 +127,7 @@ int64_t DeviceCall::getNumProcessors() const {
 }
 
 static DeviceCall &getCall(const MgbContext *context) {
-  return *static_cast<DeviceCall *>(const_cast<MgbContext *>(context));
+  return static_cast<DeviceCall &>(CallContext::of(context));
 }
 
 void mgbLaunch(const MgbContext *context, int64_t kernel,

@@ -3,14 +3,14 @@
 #ifndef MGB_LIB_RUNTIME_DEVICECALL_H
 #define MGB_LIB_RUNTIME_DEVICECALL_H
 
+#include "CallContext.h"
 #include "LoadedModule.h"
-#include "Status.h"
 
 namespace mlir::mgb::runtime {
 
-/// The context that generated code is given. Once a step has failed, the later
+/// The context of a call on a device. Once a step has failed, the later
 /// ones do nothing, and `getCode` tells of the first.
-class DeviceCall : public MgbContext {
+class DeviceCall : public CallContext {
 public:
   /// Enters the device, and loads the function's module there.
   DeviceCall(const MgbFunction &function, const MgbContext &context,
@@ -18,8 +18,6 @@ public:
   DeviceCall(const DeviceCall &) = delete;
   DeviceCall &operator=(const DeviceCall &) = delete;
   ~DeviceCall();
-
-  MgbCode getCode() const { return code; }
 
   /// Memory that lasts until the call's work is done, or null.
   char *reserve(size_t bytes);
@@ -45,13 +43,11 @@ private:
   bool note(MgbCode result);
 
   MgbModule &module;
-  const Reporter &reporter;
   const MgbDriver *driver = nullptr;
   const LoadedModule *loaded = nullptr;
   MgbQueue queue;
   bool isEntered = false;
   std::vector<void *> reserved;
-  MgbCode code = MGB_OK;
   MgbStatus cause;
 };
 

@@ -15,6 +15,7 @@ mgb_add_library(MgbTransforms
   InferShapes.cpp
   KeepScalarsOnDevice.cpp
   Places.cpp
+  ResolveCalls.cpp
   ResolveShapes.cpp
   Schedule/ChooseGpuSchedules.cpp
   Schedule/ChooseSchedules.cpp

@@ -14,8 +14,13 @@ namespace mlir::mgb {
 using namespace mlir;
 using namespace mlir::mgb;
 
+static bool infersShapes(Operation *op) {
+  auto call = dyn_cast<mgb::CallOp>(op);
+  return call ? call.getOutputs().empty() : isa<Operator>(op);
+}
+
 bool mgb::takesRefinedOperands(Operation *op) {
-  return isa<Operator, AssignOp, ShapedDimOpInterface>(op);
+  return infersShapes(op) || isa<AssignOp, ShapedDimOpInterface>(op);
 }
 
 void mgb::refineType(Value value, ShapedType refined,
@@ -47,18 +52,18 @@ static void inferShapes(func::FuncOp function, bool hasCallers) {
   SymbolicShapes shapes(function.getContext());
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
     shapes.visit(op);
-    auto type = isa<Operator>(op)
-                    ? dyn_cast<ShapedType>(op->getResult(0).getType())
-                    : ShapedType();
-    if (type) {
-      auto shape = llvm::map_to_vector(
-          shapes.getExtents(op->getResult(0)), [](AffineExpr extent) {
+    for (Value result : op->getResults()) {
+      auto type = dyn_cast<ShapedType>(result.getType());
+      if (!type || !infersShapes(op))
+        continue;
+      auto shape =
+          llvm::map_to_vector(shapes.getExtents(result), [](AffineExpr extent) {
             // A negative size is left for the run-time check to report.
             int64_t value = getConstant(extent).value_or(-1);
             return value < 0 ? ShapedType::kDynamic : value;
           });
       if (type.getShape() != ArrayRef(shape))
-        refineType(op->getResult(0), type.clone(shape), acceptsAnyShape);
+        refineType(result, type.clone(shape), acceptsAnyShape);
     }
     return isa<FusionOp>(op) ? WalkResult::skip() : WalkResult::advance();
   });

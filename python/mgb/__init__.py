@@ -2,10 +2,12 @@
 
 from ._core import CompileError, DeviceError
 from .cache import CacheInfo, cache_info, clear_cache
+from .callbacks import ExternalError
 from .compiled import CompiledFunction, compile
 from .errors import TraceError
 from .explain import Explanation
 from .exporting import Exported, export
+from .external import Extern, register_extern, unregister_extern
 from .function import JitFunction, jit
 
 __all__ = [
@@ -15,6 +17,8 @@ __all__ = [
     "DeviceError",
     "Explanation",
     "Exported",
+    "Extern",
+    "ExternalError",
     "JitFunction",
     "TraceError",
     "cache_info",
@@ -22,4 +26,6 @@ __all__ = [
     "compile",
     "export",
     "jit",
+    "register_extern",
+    "unregister_extern",
 ]

@@ -98,6 +98,7 @@ class CompiledFunction(Dispatcher):
                 ],
                 work=sum(map(math.prod, shapes + [layout.shape for layout in layouts])),
                 device=device,
+                has_externals="mgb.extern" in self._text,
             )
         )
         self._remember(args, kwargs, plan)

@@ -92,6 +92,7 @@ class JitFunction(Dispatcher):
                 outcome.verdict.guards,
                 outcome.hazards,
                 outcome.verdict.held_bytes,
+                any(node.name == "call" for node in outcome.program.nodes),
             )
         )
         if not outcome.verdict.doubts:

@@ -152,6 +152,16 @@ class Graph:
         positions = tuple(part.position for part in parts)
         return self._add(Node("Concat", positions, attributes=(axis,)))
 
+    def call(
+        self, declaration: str, inputs: Sequence[Value], count: int
+    ) -> list[Value]:
+        """The `count` results of the function that an `mgb.extern` declares."""
+        first = self._add(Node("call", tuple(x.position for x in inputs), declaration))
+        others = (
+            Node("result", (first.position,), attributes=(i,)) for i in range(1, count)
+        )
+        return [first, *map(self._add, others)]
+
     def write(self, destination: Value, value: Value) -> None:
         """Stores `value` in an array input, after every input has been read."""
         argument, order, _ = self._inputs[destination.position]

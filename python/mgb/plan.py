@@ -91,10 +91,12 @@ class Recipe:
     # Pairs of arrays that the plan assumes to share no memory.
     hazards: list[tuple[int, int]] = field(default_factory=list)
     held_bytes: int = 0
+    # An external function may take long, or need the GIL on a kernel's threads.
+    has_externals: bool = False
 
     @property
     def releases_gil(self) -> bool:
-        return self.work >= _LONG_WORK
+        return self.work >= _LONG_WORK or self.has_externals
 
     @property
     def weight(self) -> int:

@@ -81,6 +81,12 @@ void checkStatus(MgbCode code, const MgbStatus &status) {
   case MGB_NO_DEVICE:
   case MGB_DEVICE_ERROR:
     throw DeviceError(status.message);
+  case MGB_EXTERNAL_ERROR: {
+    // Python holds the exception that a callback raised.
+    nb::gil_scoped_acquire acquired;
+    nb::module_::import_("mgb.callbacks")
+        .attr("raise_failure")(nb::bytes(status.message));
+  }
   }
 }
 

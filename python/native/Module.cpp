@@ -15,6 +15,7 @@ NB_MODULE(_core, module) {
   bindCompiler(module);
   bindDeviceArrays(module);
   bindExport(module);
+  bindExternal(module);
   bindGuards(module);
   bindPlan(module);
   bindDispatcher(module);

@@ -13,6 +13,7 @@ void bindCompiler(nb::module_ &module);
 void bindDeviceArrays(nb::module_ &module);
 void bindDispatcher(nb::module_ &module);
 void bindExport(nb::module_ &module);
+void bindExternal(nb::module_ &module);
 void bindGuards(nb::module_ &module);
 void bindPlan(nb::module_ &module);
 void bindTree(nb::module_ &module);

@@ -17,7 +17,7 @@ func.func @quadruple(%x: f128) -> bf16 {
 // -----
 
 func.func @unknown_function(%x: f64, %n: i32) -> f64 {
-  // expected-error @below {{'math.fpowi' op needs the library function 'fpowi'}}
+  // expected-error @below {{no implementation of @mgb.fpowi for backend}}
   %r = math.fpowi %x, %n : f64, i32
   return %r : f64
 }
@@ -28,7 +28,7 @@ module attributes {mgb.target = #mgb.target<
     triple = "riscv64-unknown-linux-gnu", cpu = "generic-rv64", features = "",
     vector_bits = 128, cache_bytes = 262144>} {
   func.func @unknown_backend(%x: f32) -> f32 {
-    // expected-error @below {{'math.sin' op needs the library function 'sinf', which backend 'riscv64' lacks}}
+    // expected-error @below {{no implementation of @mgb.sinf for backend 'riscv64' or 'host' or 'any' (registered: 'x86-sse2' with 4 lanes,}}
     %r = math.sin %x : f32
     return %r : f32
   }

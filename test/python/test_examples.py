@@ -65,3 +65,17 @@ def test_adam(path, rng):
     compile_example("adam", path)(p, g, m, v, rate)
     for actual, expected in (p, p1), (m, m1), (v, v1):
         assert_identical(actual, expected)
+
+
+def test_openblas_between_kernels(tmp_path, rng):
+    command = [BUILD_DIR / "bin" / "mgb-run", EXAMPLES / "openblas.mlir"]
+    x, w, b = (samples.ordinary(rng, f32, x) for x in ((37, 65), (19, 65), (19,)))
+    for name, array in {"x": x, "w": w.T, "b": b}.items():
+        np.save(tmp_path / name, array)
+        command.append(f"--input={name}.npy")
+    subprocess.run([*command, "--output=y.npy"], cwd=tmp_path, check=True)
+
+    y = (x - x.mean(1, f64, keepdims=True)) @ w.T + b
+    actual = np.load(tmp_path / "y.npy")
+    np.testing.assert_allclose(actual, y * scipy.special.ndtr(y), rtol=1e-5, atol=1e-4)
+    assert Executable((EXAMPLES / "openblas.mlir").read_text()).num_kernels == 2

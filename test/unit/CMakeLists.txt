@@ -15,6 +15,7 @@ add_subdirectory(TensorRT)
 
 mgb_add_tool(mgb-jit-tests NO_INSTALL
   Jit/BackendTest.cpp
+  Jit/ExternalTest.cpp
   Jit/OpenCLTest.cpp
   LINK MgbJit GTest::gtest_main)
 add_test(NAME jit COMMAND mgb-jit-tests)

@@ -43,7 +43,7 @@ struct KernelNode {
     Argument,
     /// An element of an empty array, which no result depends on.
     Absent,
-    /// Applies `op` to `operands`.
+    /// Applies `op` to `operands`; `mgb.Apply` only where `access.guards` hold.
     Compute,
     /// `operands[1]` where `access.guards` hold, else `operands[0]`.
     Choose,

@@ -40,13 +40,15 @@ typedef struct MgbIntegers {
 ///   Subtensor                         the steps          offsets, then sizes
 ///   Broadcast, Reshape                -                  sizes
 ///   Elemwise, TypeCvt, assign, return -                  -
+///   call        its first result      -                  -
+///   result      another of a call's   its number         -
 ///
 /// A stride or number may be `MGB_DYNAMIC`. An op takes each such number from
 /// an `index` operand, and those follow its arrays.
 typedef struct MgbNode {
   const char *name;
   /// Of an Elemwise or Reduce, such as "add". Of an affine node, its map, such
-  /// as "()[s0] -> (s0 + 1)".
+  /// as "()[s0] -> (s0 + 1)". Of a call, its `mgb.extern`.
   const char *mode;
   /// Of an argument, a constant or a TypeCvt, such as "f32" or "index". An
   /// affine node that has one gives that integer, not an `index`.

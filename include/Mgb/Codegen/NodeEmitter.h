@@ -26,6 +26,8 @@ protected:
   virtual Value emitGuardIndex(AffineExpr guard) { return emitIndex(guard); }
   /// The lanes of the value of `node` here, or 0 for a scalar.
   virtual unsigned getNodeLanes(const KernelNode &) { return 0; }
+  /// Which lanes of a vector are elements; null if all are.
+  virtual Value getLaneMask() { return {}; }
   /// These take and give signless elements. In a memref, a bool is a byte.
   virtual Value emitLoad(const KernelNode &node) = 0;
   virtual void emitStore(const KernelNode &node, Value value) = 0;
@@ -67,6 +69,7 @@ private:
   Value emitChoice(const KernelNode &node);
   Value emitNode(const KernelNode &node);
   Value emitCompute(const KernelNode &node, ValueRange inputs);
+  Value emitApply(const KernelNode &node, SmallVector<Value> inputs);
   bool isInMemory(const KernelNode &node) const;
 
   /// Each node's value in the current scope, or null.

@@ -35,11 +35,38 @@ def LowerDeviceMathPass : Pass<"mgb-lower-device-math", "::mlir::ModuleOp"> {
     may lack: conversions of f16 and bf16, the high halves of products, and a
     maximum or minimum that keeps NaN.
   }];
+  let options = [
+    Option<"driver", "driver", "std::string", "",
+           "A plug-in's name, whose implementations then come first">,
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",
     "::mlir::func::FuncDialect",
     "::mlir::math::MathDialect",
     "::mlir::mgb::MgbDialect",
+  ];
+}
+
+def LowerScalarCallsPass : Pass<"mgb-lower-scalar-calls", "::mlir::ModuleOp"> {
+  let summary = "Implement scalar external functions for the target";
+  let description = [{
+    Turns each `mgb.evaluate` into calls, or inline code, by the table of
+    external functions, and removes the prototypes. A vector goes to a variant
+    with lanes if there is one, and otherwise lane by lane.
+  }];
+  let options = [
+    Option<"backend", "backend", "std::string", "",
+           "In place of the target's: c or cuda-source">,
+    Option<"driver", "driver", "std::string", "",
+           "A plug-in's name, whose implementations then come first">,
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::func::FuncDialect",
+    "::mlir::math::MathDialect",
+    "::mlir::mgb::MgbDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect",
   ];
 }
 

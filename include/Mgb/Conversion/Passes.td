@@ -182,4 +182,24 @@ def LowerToLLVMPass : Pass<"mgb-lower-to-llvm", "::mlir::ModuleOp"> {
   ];
 }
 
+def LowerTensorCallsPass : Pass<"mgb-lower-tensor-calls", "::mlir::ModuleOp"> {
+  let summary = "Implement tensor external functions for the target";
+  let description = [{
+    Turns each `mgb.call` on memrefs into a call of what the table of external
+    functions holds, and removes the prototypes. A function that
+    `mgb-plan-workspace` has seen returns once a call has failed, and its entry
+    reports why. With the memref ABI there is no status, so a failure aborts.
+  }];
+  let options = [
+    Option<"driver", "driver", "std::string", "",
+           "The driver that holds the tensors, if a plug-in's">,
+  ];
+  let dependentDialects = [
+    "::mlir::func::FuncDialect",
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::mgb::MgbDialect",
+    "::mlir::scf::SCFDialect",
+  ];
+}
+
 #endif // MGB_CONVERSION_PASSES_TD

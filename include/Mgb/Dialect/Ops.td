@@ -4,6 +4,7 @@
 #define MGB_DIALECT_OPS_TD
 
 include "Mgb/Dialect/ComputeOps.td"
+include "Mgb/Dialect/ExternalOps.td"
 include "Mgb/Dialect/GpuSchedule.td"
 include "Mgb/Dialect/IndexOps.td"
 include "Mgb/Dialect/Schedule.td"

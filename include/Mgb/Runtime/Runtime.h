@@ -40,6 +40,8 @@ typedef enum MgbCode {
   MGB_NO_DEVICE = 5,
   MGB_DEVICE_ERROR = 6,
   MGB_UNSUPPORTED_CPU = 7,
+  /// An external tensor function returned a code other than `MGB_OK`.
+  MGB_EXTERNAL_ERROR = 8,
 } MgbCode;
 
 /// Receives the reason for a code other than `MGB_OK`, and is otherwise left
@@ -83,7 +85,7 @@ typedef struct MgbCall {
 } MgbCall;
 
 /// A function's entry. When it fails, no tensor has been written, unless a
-/// device failed part of the way through.
+/// device or an external function failed part of the way through.
 typedef MgbCode MgbEntry(const MgbContext *context, const MgbCall *call,
                          MgbStatus *status);
 

@@ -45,6 +45,16 @@ def InferShapesPass : Pass<"mgb-infer-shapes", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::mgb::MgbDialect"];
 }
 
+def ResolveCallsPass : Pass<"mgb-resolve-calls", "::mlir::func::FuncOp"> {
+  let summary = "Make calls of external functions ready to fuse and bufferize";
+  let description = [{
+    A call of a scalar function becomes the operator `mgb.Apply`. A call of a
+    tensor function gets the checks that its shape rule asks for, and a
+    destination for each result.
+  }];
+  let dependentDialects = ["::mlir::mgb::MgbDialect"];
+}
+
 def ImportBuffersPass : Pass<"mgb-import-buffers", "::mlir::func::FuncOp"> {
   let summary = "Turn MegEngine's buffer form into operators on tensors";
   let description = [{

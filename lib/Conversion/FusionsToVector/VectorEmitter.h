@@ -83,6 +83,7 @@ private:
   unsigned getNodeLanes(const KernelNode &node) final {
     return isVector(node.dims) ? step.lanes : 0;
   }
+  Value getLaneMask() final { return step.mask; }
   Value emitLoad(const KernelNode &node) final;
   void emitStore(const KernelNode &node, Value value) final;
   void emitInnerLoop(const Loop &loop, Accumulators &accumulators) final;

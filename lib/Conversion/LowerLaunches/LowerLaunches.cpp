@@ -3,6 +3,7 @@
 #include "../Constants.h"
 #include "Scratch.h"
 
+#include "Mgb/Codegen/Callees.h"
 #include "Mgb/Conversion/MemRefParts.h"
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Dialect/Kernels.h"
@@ -28,22 +29,24 @@ namespace {
 
 class LaunchLowering {
 public:
-  LaunchLowering(ModuleOp module, TargetAttr device)
+  LaunchLowering(ModuleOp module, TargetAttr device, StringRef driver)
       : module(module), symbols(module), converter(module.getContext()),
         builder(module.getLoc(), module.getContext()),
         pointerType(LLVM::LLVMPointerType::get(module.getContext())),
         i64(builder.getI64Type()),
-        passesShared(llvm::Triple(device.getTriple()).isSPIRV()) {}
+        passesShared(llvm::Triple(device.getTriple()).isSPIRV()),
+        driver(driver) {}
 
   LogicalResult lower(func::FuncOp function);
-  void emitRuntimeModule(StringRef driver);
+  void emitRuntimeModule();
 
 private:
   LogicalResult lower(gpu::LaunchFuncOp launch);
   LogicalResult lower(gpu::MemsetOp memset);
   void lower(memref::ExtractAlignedPointerAsIndexOp op);
 
-  Value call(StringRef name, Type result, ValueRange arguments);
+  FailureOr<Value> call(Operation *user, StringRef name, Type result,
+                        ValueRange arguments);
   Value constant(int64_t value) {
     return arith::ConstantIntOp::create(builder, i64, value);
   }
@@ -57,9 +60,9 @@ private:
   Type pointerType;
   Type i64;
   bool passesShared;
+  std::string driver;
   /// Each kernel's signature, in the order of the runtime's table.
   llvm::MapVector<StringAttr, std::string> kernels;
-  llvm::StringMap<func::FuncOp> runtimeFunctions;
 
   /// Of the current function, whose launches all use the same stack.
   Value context;
@@ -68,20 +71,20 @@ private:
 
 } // namespace
 
-/// Calls a function of Mgb/Runtime/Device.h, whose `result` may be null.
-Value LaunchLowering::call(StringRef name, Type result, ValueRange arguments) {
+/// Calls a function of Mgb/Runtime/Device.h, or what the driver's backend has
+/// in its place. `result` may be null.
+FailureOr<Value> LaunchLowering::call(Operation *user, StringRef name,
+                                      Type result, ValueRange arguments) {
   SmallVector<Value> all{context};
   llvm::append_range(all, arguments);
-  func::FuncOp &function = runtimeFunctions[name];
-  if (!function) {
-    function = func::FuncOp::create(
-        module.getLoc(), name,
-        builder.getFunctionType(ValueRange(all).getTypes(),
-                                result ? TypeRange(result) : TypeRange()));
-    function.setPrivate();
-    symbols.insert(function);
-  }
-  auto call = func::CallOp::create(builder, function, all);
+  FailureOr<func::FuncOp> function = declareBuiltin(
+      user, name, {driver, "host"},
+      builder.getFunctionType(ValueRange(all).getTypes(),
+                              result ? TypeRange(result) : TypeRange()),
+      symbols);
+  if (failed(function))
+    return failure();
+  auto call = func::CallOp::create(builder, *function, all);
   return result ? call.getResult(0) : Value();
 }
 
@@ -150,18 +153,20 @@ LogicalResult LaunchLowering::lower(gpu::LaunchFuncOp launch) {
   bool isCooperative = launch->hasAttr(kCooperativeAttrName);
   if (isCooperative) {
     // Where the limit is 0, one block makes the runtime report that.
-    Value limit =
-        call("mgbGetCooperativeLimit", i64, {kernel, geometry[3], sharedBytes});
+    FailureOr<Value> limit = call(launch, "get_cooperative_limit", i64,
+                                  {kernel, geometry[3], sharedBytes});
+    if (failed(limit))
+      return failure();
     geometry[0] = arith::MinSIOp::create(
         builder, geometry[0],
-        arith::MaxSIOp::create(builder, limit, constant(1)));
+        arith::MaxSIOp::create(builder, *limit, constant(1)));
   }
   geometry.append({sharedBytes, constant(isCooperative ? 1 : 0)});
-  call("mgbLaunch", {},
-       {kernel, fillSlots(geometry, geometrySlots),
-        fillSlots(arguments, argumentSlots)});
+  LogicalResult result = call(launch, "launch", {},
+                              {kernel, fillSlots(geometry, geometrySlots),
+                               fillSlots(arguments, argumentSlots)});
   launch.erase();
-  return success();
+  return result;
 }
 
 LogicalResult LaunchLowering::lower(gpu::MemsetOp memset) {
@@ -170,9 +175,10 @@ LogicalResult LaunchLowering::lower(gpu::MemsetOp memset) {
       !type.getLayout().isIdentity() || memset.getAsyncToken())
     return memset.emitOpError("must zero a dense buffer of a static shape");
   Value data = splitMemRef(builder, converter, memset.getDst()).data;
-  call("mgbZeroOnDevice", {}, {data, constant(getStaticBytes(type))});
+  LogicalResult result = call(memset, "zero_on_device", {},
+                              {data, constant(getStaticBytes(type))});
   memset.erase();
-  return success();
+  return result;
 }
 
 /// Upstream would look through a `memref.view`, and lose its shift.
@@ -194,7 +200,7 @@ static LogicalResult checkStaysOffDevice(Operation *op) {
   bool touches = (llvm::any_of(op->getOperandTypes(), isMemRef) ||
                   llvm::any_of(op->getResultTypes(), isMemRef)) &&
                  !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
-                 !isMemoryEffectFree(op);
+                 !isMemoryEffectFree(op) && !isa<mgb::CallOp>(op);
   if (!touches && !isa<memref::GetGlobalOp>(op))
     return success();
   return op->emitOpError(
@@ -236,7 +242,7 @@ LogicalResult LaunchLowering::lower(func::FuncOp function) {
 }
 
 /// Export fills in the image.
-void LaunchLowering::emitRuntimeModule(StringRef driver) {
+void LaunchLowering::emitRuntimeModule() {
   auto buildKernels = [&](ConstantBuilder &c) {
     return c.structure(llvm::map_to_vector(kernels, [&](const auto &kernel) {
       return c.structure({c.string(kernel.first), c.string(kernel.second)});
@@ -256,11 +262,6 @@ void LaunchLowering::emitRuntimeModule(StringRef driver) {
       .setConstant(false);
 }
 
-static StringRef getDefaultDriver(TargetAttr device) {
-  llvm::Triple triple(device.getTriple());
-  return triple.isNVPTX() ? "cuda" : triple.isAMDGCN() ? "hip" : "opencl";
-}
-
 namespace {
 struct LowerLaunches : mgb::impl::LowerLaunchesPassBase<LowerLaunches> {
   using Base::Base;
@@ -277,13 +278,13 @@ struct LowerLaunches : mgb::impl::LowerLaunchesPassBase<LowerLaunches> {
       }
     }
     TargetAttr device = getOrSetDevice(module);
-    LaunchLowering lowering(module, device);
+    LaunchLowering lowering(module, device,
+                            getBackends(device, driver).front());
     for (auto function : llvm::to_vector(module.getOps<func::FuncOp>())) {
       if (failed(lowering.lower(function)))
         return signalPassFailure();
     }
-    lowering.emitRuntimeModule(driver.empty() ? getDefaultDriver(device)
-                                              : StringRef(driver));
+    lowering.emitRuntimeModule();
   }
 };
 } // namespace

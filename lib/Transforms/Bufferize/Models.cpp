@@ -5,6 +5,7 @@
 #include "Mgb/Analysis/KernelGraph.h"
 #include "Mgb/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -42,6 +43,18 @@ static LogicalResult fuseAlone(RewriterBase &rewriter, Operation *operation) {
   }
   rewriter.replaceOp(op, result);
   return success();
+}
+
+/// A buffer with the elements of `source`, in row-major order.
+static Value makeDense(RewriterBase &rewriter, Location loc, Value source) {
+  auto type = cast<MemRefType>(source.getType());
+  if (type.getLayout().isIdentity())
+    return source;
+  Value copy = memref::AllocOp::create(
+      rewriter, loc, memref::getMixedSizes(rewriter, loc, source),
+      type.getElementType());
+  memref::CopyOp::create(rewriter, loc, source, copy);
+  return copy;
 }
 
 namespace {
@@ -99,6 +112,55 @@ struct FusionModel
   }
 };
 
+struct CallModel
+    : BufferizableOpInterface::ExternalModel<CallModel, mgb::CallOp> {
+  /// Negative for an input.
+  static int64_t getOutputNumber(OpOperand &operand) {
+    return int64_t(operand.getOperandNumber()) -
+           int64_t(cast<mgb::CallOp>(operand.getOwner()).getInputs().size());
+  }
+  bool bufferizesToMemoryRead(Operation *, OpOperand &operand,
+                              const AnalysisState &) const {
+    return getOutputNumber(operand) < 0;
+  }
+  bool bufferizesToMemoryWrite(Operation *, OpOperand &operand,
+                               const AnalysisState &) const {
+    return getOutputNumber(operand) >= 0;
+  }
+  AliasingValueList getAliasingValues(Operation *op, OpOperand &operand,
+                                      const AnalysisState &) const {
+    int64_t output = getOutputNumber(operand);
+    if (output < 0)
+      return {};
+    return {{op->getResult(output), BufferRelation::Equivalent}};
+  }
+
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
+                          const BufferizationOptions &options,
+                          BufferizationState &state) const {
+    auto call = cast<mgb::CallOp>(op);
+    if (call.getOutputs().empty())
+      return call.emitOpError("has no outs: run --mgb-resolve-calls first");
+    bool isStrided = call.getPrototype().getStrided();
+    size_t numInputs = call.getInputs().size();
+    SmallVector<Value> operands(op->getOperands());
+    for (auto [number, operand] : llvm::enumerate(operands)) {
+      if (!isa<TensorType>(operand.getType()))
+        continue;
+      FailureOr<Value> buffer = getBuffer(rewriter, operand, options, state);
+      if (failed(buffer))
+        return failure();
+      operand = number < numInputs && !isStrided
+                    ? makeDense(rewriter, op->getLoc(), *buffer)
+                    : *buffer;
+    }
+    auto lowered = mgb::CallOp::create(rewriter, op->getLoc(), TypeRange(),
+                                       operands, op->getAttrs());
+    replaceOpWithBufferizedValues(rewriter, op, lowered.getOutputs());
+    return success();
+  }
+};
+
 /// An op in a fusion's body is passed over. An operator elsewhere becomes a
 /// fusion of one, after the checks of its operands' extents.
 template <typename OpT>
@@ -149,7 +211,9 @@ void attachBodyModels(MLIRContext &context) {
 void mgb::registerBufferizationModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, MgbDialect *) {
     FusionOp::attachInterface<FusionModel>(*context);
-    attachBodyModels<BroadcastOp, ConcatOp, DimshuffleOp, ElemwiseOp, ReduceOp,
-                     ReshapeOp, SubtensorOp, TypeCvtOp, mgb::YieldOp>(*context);
+    mgb::CallOp::attachInterface<CallModel>(*context);
+    attachBodyModels<ApplyOp, BroadcastOp, ConcatOp, DimshuffleOp, ElemwiseOp,
+                     ReduceOp, ReshapeOp, SubtensorOp, TypeCvtOp, mgb::YieldOp>(
+        *context);
   });
 }

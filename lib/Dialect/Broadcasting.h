@@ -1,0 +1,23 @@
+//===- Broadcasting.h - The common shape of operands ------------*- C++ -*-===//
+
+#ifndef MGB_LIB_DIALECT_BROADCASTING_H
+#define MGB_LIB_DIALECT_BROADCASTING_H
+
+#include "Mgb/Dialect/SymbolicShapes.h"
+
+namespace mlir::mgb {
+
+/// Of two extents that must be equal, the more informative.
+inline AffineExpr preferConstant(AffineExpr first, AffineExpr second) {
+  return !getConstant(first) && getConstant(second) ? second : first;
+}
+
+AffineExprs getBroadcastExtents(ValueRange arrays, SymbolicShapes &shapes);
+
+/// Appends what it takes for `arrays` to broadcast together.
+void requireCommonShape(ValueRange arrays, SymbolicShapes &shapes,
+                        SmallVectorImpl<Requirement> &requirements);
+
+} // namespace mlir::mgb
+
+#endif // MGB_LIB_DIALECT_BROADCASTING_H
