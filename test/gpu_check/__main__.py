@@ -1,6 +1,6 @@
 """Checks an installed mgb on a real GPU, and times it. See docs/devices.md.
 
-It needs PyTorch, SciPy and mpmath, and nothing that was built here. With
+It needs PyTorch, SciPy, mpmath and pytest, and nothing that was built here. With
 --device=opencl it rehearses all but the parts that need CUDA itself.
 """
 

@@ -97,10 +97,8 @@ def _check_mode(mode, dtype, operands, results):
             actual, expected = (x + np.zeros((), x.dtype) for x in (actual, expected))
         checks.assert_identical(actual, expected, name, operands)
     else:
-        expected, limit = (
-            maths.reference(name, *operands),
-            maths.allowed_ulps(name, dtype, on_gpu=True),
-        )
+        expected = maths.reference(name, *operands)
+        limit = maths.allowed_ulps(name, dtype, on_gpu=True)
         checks.assert_ulps(actual, expected, limit, name, operands)
 
 

@@ -10,8 +10,9 @@ from .build import BUILD_DIR, SOURCE_DIR
 _POCL = SOURCE_DIR / ".venv/opt/pocl/etc/OpenCL/vendors"
 
 # OpenCL's loader reads these once, so they are set before any test runs.
-os.environ["OCL_ICD_VENDORS"] = str(_POCL)
-os.environ["POCL_CACHE_DIR"] = str(BUILD_DIR / "pocl-cache")
+if _POCL.exists():
+    os.environ["OCL_ICD_VENDORS"] = str(_POCL)
+    os.environ["POCL_CACHE_DIR"] = str(BUILD_DIR / "pocl-cache")
 
 
 def require(path, reason):
