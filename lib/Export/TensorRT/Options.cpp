@@ -52,9 +52,8 @@ static StringRef getReservedCharacters(Kind kind) {
   return kind == Kind::Text ? "" : kind == Kind::Flag ? ";[]\\$" : ";[]\\$\"*";
 }
 
-static std::string makeAbsolute(StringRef path, StringRef optionsPath) {
-  SmallString<128> result, folder(llvm::sys::path::parent_path(optionsPath));
-  (void)llvm::sys::fs::make_absolute(folder);
+static std::string makeAbsolute(StringRef path, StringRef folder) {
+  SmallString<128> result;
   llvm::sys::fs::expand_tilde(path, result);
   llvm::sys::path::make_absolute(folder, result);
   llvm::sys::path::remove_dots(result);
@@ -62,7 +61,7 @@ static std::string makeAbsolute(StringRef path, StringRef optionsPath) {
 }
 
 static llvm::Error readString(const json::Value &value, Kind kind,
-                              StringRef optionsPath, std::string &result) {
+                              StringRef folder, std::string &result) {
   auto refuse = [&](const Twine &requirement) {
     return createStringError(
         llvm::formatv("must {0}, but has {1}", requirement.str(), value));
@@ -72,8 +71,7 @@ static llvm::Error readString(const json::Value &value, Kind kind,
     return refuse("hold text in quotes");
   bool isPath =
       kind == Kind::Path || (kind == Kind::Library && text->contains('/'));
-  result =
-      isPath && !text->empty() ? makeAbsolute(*text, optionsPath) : text->str();
+  result = isPath && !text->empty() ? makeAbsolute(*text, folder) : text->str();
   if (!isPath && (kind == Kind::Name || kind == Kind::Library) &&
       !isName(result))
     return refuse("hold a name of letters, digits and _.+-");
@@ -89,11 +87,11 @@ static llvm::Error readString(const json::Value &value, Kind kind,
 }
 
 static llvm::Error readOption(StringRef key, const json::Value &value,
-                              StringRef path, TensorRTOptions &options) {
+                              StringRef folder, TensorRTOptions &options) {
   SmallVector<StringRef> keys;
   for (const auto &[name, member, kind] : kStrings)
     if (keys.emplace_back(name) == key)
-      return readString(value, kind, path, options.*member);
+      return readString(value, kind, folder, options.*member);
   for (const auto &[name, member, kind] : kLists) {
     if (keys.emplace_back(name) != key)
       continue;
@@ -102,7 +100,7 @@ static llvm::Error readOption(StringRef key, const json::Value &value,
           llvm::formatv("must be a list, but is {0}", value));
     for (const json::Value &item : *value.getAsArray())
       if (llvm::Error error =
-              readString(item, kind, path, (options.*member).emplace_back()))
+              readString(item, kind, folder, (options.*member).emplace_back()))
         return error;
     return llvm::Error::success();
   }
@@ -122,11 +120,14 @@ llvm::Expected<TensorRTOptions> TensorRTOptions::load(StringRef path) {
     return refuse(toString(parsed.takeError()));
   if (!parsed->getAsObject())
     return refuse("the options must be a JSON object");
+  SmallString<128> folder(llvm::sys::path::parent_path(path));
+  if (std::error_code code = llvm::sys::fs::make_absolute(folder))
+    return refuse(code.message());
   TensorRTOptions options;
   for (const json::Object::value_type *entry :
        json::sortedElements(*parsed->getAsObject()))
     if (llvm::Error error =
-            readOption(entry->first, entry->second, path, options))
+            readOption(entry->first, entry->second, folder, options))
       return refuse("option '" + StringRef(entry->first) + "' " +
                     toString(std::move(error)));
   return options;
