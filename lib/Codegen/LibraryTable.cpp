@@ -96,7 +96,7 @@ LibraryTable::getFingerprint(ArrayRef<std::string> names) const {
   Fingerprint fingerprint;
   std::scoped_lock lock(mutex);
   for (const auto &[name, entries] : added) {
-    if (!name.starts_with(kBuiltinPrefix.data()) &&
+    if (!StringRef(name).starts_with(kBuiltinPrefix) &&
         !llvm::is_contained(names, name))
       continue;
     for (const auto &[implementation, nonce] : entries) {

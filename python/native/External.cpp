@@ -15,8 +15,9 @@ static void registerExternal(const char *name, const char *backend,
                              uintptr_t address, Text symbol, Text library,
                              Text source, uint32_t lanes, Text signature) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): ctypes gives an integer.
+  auto *function = reinterpret_cast<void (*)()>(address);
   MgbImplementation implementation = {backend,
-                                      reinterpret_cast<void (*)()>(address),
+                                      function,
                                       symbol.value_or(nullptr),
                                       library.value_or(nullptr),
                                       source.value_or(nullptr),
