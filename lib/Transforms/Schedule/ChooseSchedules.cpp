@@ -1,6 +1,7 @@
 //===- ChooseSchedules.cpp - Decide how fusions run on a CPU --------------===//
 
 #include "Mappings.h"
+#include "Mgb/Dialect/LoopLists.h"
 #include "Mgb/Dialect/Target.h"
 #include "Mgb/Transforms/Passes.h"
 #include "Staging.h"
@@ -14,9 +15,9 @@ namespace mlir::mgb {
 using namespace mlir;
 using namespace mlir::mgb;
 
-// In the units of CostModel.h. Waking the threads costs about 6000.
+// In the units of CostModel.h. Waking the threads costs about 3000.
 static constexpr double kTaskCost = 4096;
-static constexpr double kSerialCost = 12288;
+static constexpr double kSerialCost = 7168;
 
 /// Enough independent accumulators to hide the latency of an addition.
 static constexpr unsigned kReductionUnroll = 4;
@@ -75,13 +76,10 @@ struct Schedule {
   int64_t getWidth() const { return int64_t{lanes} * unroll; }
 
   Attribute toAttribute(Builder builder) const {
-    auto lists =
-        llvm::map_to_vector(loops, [&](const LoopDims &loop) -> Attribute {
-          return builder.getI64ArrayAttr(llvm::to_vector_of<int64_t>(loop));
-        });
     return ScheduleAttr::get(
-        builder.getContext(), kind, builder.getArrayAttr(lists), lanes, unroll,
-        copies, tile, block, taskSize, serialSize, streamSize, batchSize,
+        builder.getContext(), kind, encodeLoops(builder.getContext(), loops),
+        lanes, unroll, copies, tile, block, taskSize, serialSize, streamSize,
+        batchSize,
         staged.empty() ? ArrayAttr() : builder.getI64ArrayAttr(staged),
         prefetch, maxRow);
   }
@@ -200,7 +198,7 @@ Schedule Scheduler::start() const {
   Schedule schedule{mapping.kind, loops, mapping.lanes, chooseUnroll()};
   auto serialSize = static_cast<int64_t>(kSerialCost / pointCost);
   if (!points || *points > serialSize)
-    schedule.taskSize = floorToPowerOf2(2 * kTaskCost / pointCost);
+    schedule.taskSize = floorToPowerOf2(kTaskCost / pointCost);
   if (!points)
     schedule.serialSize = serialSize;
   // A plain loop that only waits on memory is prefetched well by the hardware.
