@@ -76,9 +76,9 @@ void KernelEmitter::emitNest(ArrayRef<Loop> loops,
 
 void KernelEmitter::emitBlockedLoop(const Loop &loop, int64_t step,
                                     Accumulators &accumulators,
-                                    function_ref<void()> body) {
+                                    function_ref<void()> body, int64_t terms) {
   AffineExpr begin = loop.begin ? loop.begin : getZero();
-  int64_t blockSize = step * Accumulators::kBlockLength;
+  int64_t blockSize = step * (Accumulators::kBlockLength / terms);
   std::optional<int64_t> length = getConstant(loop.end - begin);
   std::optional<int64_t> bound = length ? length : loop.maxLength;
   if (!accumulators.needsBlocks() || (bound && *bound <= blockSize))
@@ -166,10 +166,23 @@ bool KernelEmitter::hasLongRows() {
 }
 
 void KernelEmitter::emitRowLoops(Accumulators &accumulators) {
-  emitNest(ArrayRef(rowLoops).drop_back(), accumulators.getState(), [&] {
-    emitInnerLoop(rowLoops.back(), accumulators);
-    if (rowLoops.size() > 1)
-      accumulators.endBlock();
+  auto emitInner = [&] { emitInnerLoop(rowLoops.back(), accumulators); };
+  if (rowLoops.size() == 1)
+    return emitInner();
+
+  // Several runs of a short inner loop make up one block.
+  auto [lanes, isAlongRow] = getAccumulatorLanes();
+  int64_t terms = llvm::divideCeilSigned(
+      getConstant(rowLoops.back().end).value_or(0), isAlongRow ? lanes : 1);
+  bool isShort = terms > 0 && terms <= Accumulators::kBlockLength / 2;
+  ArrayRef<Loop> outer = ArrayRef(rowLoops).drop_back(isShort ? 2 : 1);
+  emitNest(outer, accumulators.getState(), [&] {
+    if (isShort)
+      emitBlockedLoop(rowLoops[outer.size()], 1, accumulators, emitInner,
+                      terms);
+    else
+      emitInner();
+    accumulators.endBlock();
   });
 }
 

@@ -20,6 +20,11 @@ static void addFusionStages(OpPassManager &pm,
   functions.addPass(createResolveCallsPass());
   functions.addPass(createImportBuffersPass());
   functions.addPass(createDecomposePass());
+  if (!options.alone) {
+    functions.addPass(createMergeDuplicatesPass());
+    if (options.reductions)
+      functions.addPass(createUnrollReductionsPass());
+  }
   functions.addPass(createResolveShapesPass());
   functions.addPass(createFormFusionsPass(options));
 }

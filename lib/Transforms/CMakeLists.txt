@@ -10,7 +10,9 @@ mgb_add_library(MgbTransforms
   Decompose.cpp
   Fusion/FormFusions.cpp
   Fusion/Group.cpp
+  Fusion/MergeDuplicates.cpp
   Fusion/Outline.cpp
+  Fusion/UnrollReductions.cpp
   ImportBuffers.cpp
   InferShapes.cpp
   KeepScalarsOnDevice.cpp

@@ -19,7 +19,7 @@ namespace mlir::mgb {
 using NodeId = unsigned;
 
 /// A vector of elements up to this far apart is loaded whole and shuffled.
-inline constexpr int64_t kMaxShuffledStride = 4;
+inline constexpr int64_t kMaxShuffledStride = 8;
 
 /// Panels of up to this many dense channels are shuffled in one piece, and
 /// others in squares with a side of at most `kMaxTransposedSide`.
@@ -28,7 +28,7 @@ inline constexpr int64_t kMaxTransposedSide = 16;
 
 /// The most stack that a kernel may take for each of its uses: staged rows,
 /// panels, and the partial results of split rows.
-inline constexpr int64_t kMaxStagedBytes = 128 << 10;
+inline constexpr int64_t kMaxStagedBytes = 256 << 10;
 
 inline constexpr unsigned kCacheLineBytes = 64;
 

@@ -50,9 +50,11 @@ protected:
                 MutableArrayRef<Value> carried, function_ref<void()> body);
   void emitNest(ArrayRef<Loop> loops, MutableArrayRef<Value> carried,
                 function_ref<void()> body);
-  /// A loop that ends blocks where `accumulators` need that.
+  /// A loop that ends blocks where `accumulators` need that. Each step adds
+  /// `terms` elements to a lane.
   void emitBlockedLoop(const Loop &loop, int64_t step,
-                       Accumulators &accumulators, function_ref<void()> body);
+                       Accumulators &accumulators, function_ref<void()> body,
+                       int64_t terms = 1);
 
   /// Emits the nodes that vary with `dims` alone and follow no reduction.
   void hoist(uint64_t dims);

@@ -76,6 +76,25 @@ def DecomposePass : Pass<"mgb-decompose", "::mlir::func::FuncOp"> {
   }];
 }
 
+def MergeDuplicatesPass : Pass<"mgb-merge-duplicates", "::mlir::func::FuncOp"> {
+  let summary = "Compute equal operators in a block once";
+  let description = [{
+    A mean and a variance of one array, say, then share their mean. Unlike
+    `--cse`, this leaves other dialects' ops alone: merging `tensor.empty` would
+    make bufferization copy.
+  }];
+}
+
+def UnrollReductionsPass : Pass<"mgb-unroll-reductions", "::mlir::func::FuncOp"> {
+  let summary = "Make a short reduction elementwise where another follows it";
+  let description = [{
+    A kernel reduces along one set of axes. A sum, minimum or maximum of up to 8
+    elements whose result is reduced again, as in the search for a nearest
+    point, becomes slices and elementwise operators, which that kernel can hold.
+  }];
+  let dependentDialects = ["::mlir::tensor::TensorDialect"];
+}
+
 def ResolveShapesPass : Pass<"mgb-resolve-shapes", "::mlir::func::FuncOp"> {
   let summary = "Make run-time checks and computations of extents explicit";
   let description = [{

@@ -49,9 +49,12 @@ void VectorEmitter::prefetchAhead(const KernelNode &node) {
     ahead = *stride * plan.getWidth() * kColumnSteps;
   } else if (!plan.isSplit() && graph.getSweeps().size() > 1 &&
              !plan.itemLoops.empty()) {
-    Polynomial nextRow = getStride(plan.itemLoops.back().back());
-    if (estimate(nextRow) >= static_cast<double>(distance))
-      ahead = nextRow;
+    if (estimateSize(graph, graph.getRowDims()) >=
+        static_cast<double>(distance))
+      ahead = getStride(plan.itemLoops.back().back());
+  } else if (rowLoops.size() > 1 && length && *length < distance) {
+    ahead = getStride(rowLoops.end()[-2].dim) *
+            (distance / std::max<int64_t>(*length, 1));
   }
   Value first = emitScalar(address + ahead);
   for (int64_t offset = 0; offset < elements;
@@ -89,8 +92,7 @@ void VectorEmitter::prefetchNextPanel(const KernelNode &node) {
 void VectorEmitter::prefetch() {
   // A row's second sweep is the first that leaves memory idle.
   bool rereads = !plan.isSplit() && graph.getSweeps().size() > 1;
-  if (!plan.schedule.getPrefetch() || step.mask ||
-      (rereads && currentSweep != 1))
+  if (!plan.schedule.getPrefetch() || (rereads && currentSweep != 1))
     return;
 
   // Of a stencil's loads, the last in memory meets each element first.

@@ -51,14 +51,28 @@ Value mgb::emitPrefixMask(ImplicitLocOpBuilder &builder, Value count,
       builder.createOrFold<vector::BroadcastOp>(type, bound));
 }
 
-Value mgb::emitStreamTest(ImplicitLocOpBuilder &builder, Value isWanted,
-                          Value buffer, Value address) {
+static Value emitPointer(ImplicitLocOpBuilder &builder, Value buffer,
+                         Value address) {
   IndexBuilder index(builder);
   Value base = memref::ExtractAlignedPointerAsIndexOp::create(builder, buffer);
-  Value pointer = index.add(
-      base, index.mul(address, index.constant(getElementBytes(buffer))));
-  Value isAligned = index.isMultiple(pointer, VectorAccess::kStreamBytes);
+  return index.add(base,
+                   index.mul(address, index.constant(getElementBytes(buffer))));
+}
+
+Value mgb::emitStreamTest(ImplicitLocOpBuilder &builder, Value isWanted,
+                          Value buffer, Value address) {
+  Value isAligned = IndexBuilder(builder).isMultiple(
+      emitPointer(builder, buffer, address), VectorAccess::kStreamBytes);
   return builder.createOrFold<arith::AndIOp>(isAligned, isWanted);
+}
+
+Value mgb::emitDistanceToLine(ImplicitLocOpBuilder &builder, Value buffer,
+                              Value address) {
+  IndexBuilder index(builder);
+  Value pointer = emitPointer(builder, buffer, address);
+  Value line = index.roundUp(pointer, index.constant(kCacheLineBytes));
+  return index.div(index.sub(line, pointer),
+                   index.constant(getElementBytes(buffer)));
 }
 
 static Value reverse(ImplicitLocOpBuilder &builder, Value value,

@@ -32,6 +32,10 @@ struct VectorAccess {
 Value emitStreamTest(ImplicitLocOpBuilder &builder, Value isWanted,
                      Value buffer, Value address);
 
+/// How many elements of `buffer` lie between `address` and the next cache line.
+Value emitDistanceToLine(ImplicitLocOpBuilder &builder, Value buffer,
+                         Value address);
+
 /// A mask of `lanes`, of which the first `count` are set.
 Value emitPrefixMask(ImplicitLocOpBuilder &builder, Value count,
                      unsigned lanes);

@@ -5,14 +5,15 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
 
-/// A tail's ordinary store stalls on the streamed part of its cache line, so
-/// tails must be at least this many elements apart.
-static constexpr int64_t kMinStreamedLength = 1024;
+/// The ends of a run are ordinary stores, and stall a line that is streamed in
+/// part. Streaming pays where they are at least this many vectors apart.
+static constexpr int64_t kMinStreamedVectors = 12;
 
 VectorEmitter::VectorEmitter(const LoopPlan &plan,
                              ImplicitLocOpBuilder &builder, ValueRange operands)
@@ -113,6 +114,14 @@ Value VectorEmitter::emitLoad(const KernelNode &node) {
   return branch.getResult(0);
 }
 
+/// Whether a vector loop with no accumulators may start its steps anywhere, and
+/// has runs that may start anywhere.
+bool VectorEmitter::canAlignRuns() const {
+  return (plan.is(ScheduleKind::Loop) || plan.isAlongRow()) && cuts.empty() &&
+         (!plan.itemLoops.empty() || plan.rowLoops.size() > 1) &&
+         !isMultipleOf(plan.schedule.getLanes());
+}
+
 Value VectorEmitter::emitIsStreamed() {
   std::optional<int64_t> size = plan.schedule.getStreamSize();
   if (!size)
@@ -120,10 +129,14 @@ Value VectorEmitter::emitIsStreamed() {
   Value run = emitScalar(graph.getSize(plan.vectorLoop));
   Value hasNoTail = index.isMultiple(run, plan.schedule.getLanes());
   Value hasRareTails = builder.createOrFold<arith::OrIOp>(
-      hasNoTail, index.isAtMost(index.constant(kMinStreamedLength), run));
+      hasNoTail, index.isAtMost(index.constant(kMinStreamedVectors *
+                                               plan.schedule.getLanes() *
+                                               (canAlignRuns() ? 1 : 4)),
+                                run));
   Value isLarge = index.isAtMost(index.constant(*size + 1),
                                  emitScalar(graph.getNumPoints()));
-  return builder.createOrFold<arith::AndIOp>(hasRareTails, isLarge);
+  Value both = builder.createOrFold<arith::AndIOp>(hasRareTails, isLarge);
+  return matchPattern(both, m_Zero()) ? Value() : both;
 }
 
 Value VectorEmitter::wantsStreams(const KernelNode &store) const {
@@ -145,7 +158,8 @@ void VectorEmitter::emitStore(const KernelNode &node, Value value) {
   if (Value wanted = wantsStreams(node); wanted && !step.mask &&
                                          access.stride == 1 &&
                                          buffer == buffers[node.buffer]) {
-    Value start = emitScalar(address - Polynomial(getDim(getVectorDim())));
+    Value start =
+        emitScalar(address - Polynomial(getDim(getVectorDim()) - firstStep));
     access.streams = emitStreamTest(builder, wanted, buffer, start);
   }
   access.store(builder, broadcast(value, step.lanes));
@@ -284,6 +298,41 @@ void VectorEmitter::emitTail(const Loop &loop, MutableArrayRef<Value> carried,
         builder.createOrFold<vector::InsertStridedSliceOp>(value, whole, 0, 1);
 }
 
+/// Starts the steps where `store` meets a cache line. The head before them and
+/// the tail after them are two turns of one loop, so as to share their code.
+void VectorEmitter::emitAlignedLoop(const Loop &loop, unsigned width,
+                                    const KernelNode &store,
+                                    function_ref<void()> fullStep,
+                                    function_ref<void()> body) {
+  Value zero = index.constant(0);
+  Value begin = dims[loop.dim] = emitScalar(loop.begin);
+  Value end = emitScalar(loop.end);
+  auto select = [&](Value condition, Value x, Value y) {
+    return builder.createOrFold<arith::SelectOp>(condition, x, y);
+  };
+  Value head = emitDistanceToLine(builder, buffers[store.buffer],
+                                  emitScalar(graph.getAddress(store)));
+  Value first =
+      index.min(index.add(begin, select(isStreamed, head, zero)), end);
+  Value size = index.constant(width);
+  Value last =
+      index.add(first, index.mul(index.div(index.sub(end, first), size), size));
+  llvm::SaveAndRestore aligned(firstStep, getExpr(first));
+
+  unsigned turn = addDim();
+  Value firstTurn =
+      select(index.isAtMost(first, begin), index.constant(1), zero);
+  emitLoop(turn, {getExpr(firstTurn), {getZero() + 2}}, {}, [&] {
+    Value isHead = index.isAtMost(dims[turn], zero);
+    emitLoop(loop.dim,
+             {firstStep, {getExpr(select(isHead, first, last))}, width}, {},
+             fullStep);
+    emitTail({loop.dim, getExpr(select(isHead, first, end)),
+              getExpr(select(isHead, begin, last))},
+             {}, body);
+  });
+}
+
 void VectorEmitter::emitVectorLoop(const Loop &loop, unsigned width,
                                    Accumulators *accumulators,
                                    function_ref<void()> body) {
@@ -304,6 +353,14 @@ void VectorEmitter::emitVectorLoop(const Loop &loop, unsigned width,
 
   if (length && *length < width)
     return emitTail({loop.dim, loop.end, begin}, carried, body);
+  if (carried.empty() && canAlignRuns()) {
+    for (const KernelNode &node : graph.getNodes()) {
+      if (node.kind == KernelNode::Store && wantsStreams(node) &&
+          graph.getStep(node, loop.dim) == 1)
+        return emitAlignedLoop({loop.dim, loop.end, begin}, width, node,
+                               emitFullStep, body);
+    }
+  }
   if (areCutsAligned(width)) {
     if (isMultipleOf(width))
       return emitSteps(loop.end, emitFullStep);

@@ -94,7 +94,11 @@ private:
   void findCuts();
   bool areCutsAligned(unsigned width) const;
   Value emitIsUniform(AffineExpr end, unsigned width);
+  bool canAlignRuns() const;
   Value emitIsStreamed();
+  void emitAlignedLoop(const Loop &loop, unsigned width,
+                       const KernelNode &store, function_ref<void()> fullStep,
+                       function_ref<void()> body);
 
   bool isVector(uint64_t dims) const {
     return step.lanes != 0 && (dims >> getVectorDim() & 1);
@@ -108,6 +112,8 @@ private:
   /// The guards that change sign once along the vector loop.
   AffineExprs cuts;
   Value isStreamed;
+  /// The full steps of the vector loop lie whole vectors from here.
+  AffineExpr firstStep = getZero();
 };
 
 } // namespace mlir::mgb

@@ -40,7 +40,7 @@ static void remarkOnCut(Location loc, StringRef decision, StringRef reason) {
 /// on smaller ones, as `x - mean` is. Reading that is as cheap as reading a
 /// result.
 static bool isCheapOnMemory(Operator op) {
-  if (!isa<ElemwiseOp>(op) || getElementCost(op) > 1)
+  if (!isa<ElemwiseOp, TypeCvtOp>(op) || getElementCost(op) > 1)
     return false;
   Value large;
   for (Value array : op.getArrays()) {
@@ -259,10 +259,10 @@ Refusal BlockFuser::tryToJoin(Operator op, const Reader &reader,
   Group &group = groups[reader.group];
   if (writesBefore[positions[op]] != writesBefore[group.position])
     return "an op in between writes memory";
-  Refusal refusal =
-      group.admit({op, reader.accesses,
-                   followsReduction.contains(op.getResult()), firstOtherUse},
-                  shapes);
+  Refusal refusal = group.admit({op, reader.accesses,
+                                 followsReduction.contains(op.getResult()),
+                                 isCheapOnMemory(op), firstOtherUse},
+                                shapes);
   if (!refusal)
     recordOperandUses(op, reader);
   return refusal;

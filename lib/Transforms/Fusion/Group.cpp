@@ -84,7 +84,7 @@ double Group::estimateWaste(const Candidate &candidate,
                             SymbolicShapes &shapes) const {
   Operator op = candidate.op;
   double points = estimatePoints(getAllDims());
-  if (getElementCost(op) == 0 || points == 0)
+  if (getElementCost(op) == 0 || candidate.isAsCheapAsLoad || points == 0)
     return 0;
   double elements = estimate(Polynomial(shapes.canonicalize(
       multiply(shapes.getExtents(op.getResult()), op.getContext()))));
@@ -270,6 +270,28 @@ Refusal Group::admit(const Candidate &candidate, SymbolicShapes &shapes) {
   return std::nullopt;
 }
 
+/// Groups that share a row's result line up only outside the row. If what is
+/// left of one is its row, and what is left of the other fits that, pairs them.
+void Group::matchRows(const Group &other, AffineExprs &otherDims,
+                      uint64_t &dims) const {
+  auto ours = llvm::filter_to_vector(
+      llvm::seq<unsigned>(extents.size()),
+      [&](unsigned dim) { return (dims >> dim & 1) == 0; });
+  auto theirs =
+      llvm::filter_to_vector(llvm::seq<unsigned>(otherDims.size()),
+                             [&](unsigned dim) { return !otherDims[dim]; });
+  auto haveEqualExtents = [&](unsigned here, unsigned there) {
+    return extents[here] == other.extents[there];
+  };
+  if ((ArrayRef(ours) != ArrayRef(rowDims) &&
+       ArrayRef(theirs) != ArrayRef(other.rowDims)) ||
+      !llvm::equal(ours, theirs, haveEqualExtents))
+    return;
+  for (auto [here, there] : llvm::zip_equal(ours, theirs))
+    otherDims[there] = getAffineDimExpr(here, extents[here].getContext());
+  dims = getAllDims();
+}
+
 Refusal Group::absorb(Group &other, const Access &access,
                       const Access &otherAccess, bool followsReduction,
                       AffineExprs &otherDims) {
@@ -300,6 +322,8 @@ Refusal Group::absorb(Group &other, const Access &access,
     otherDims[otherDim.getPosition()] = dim;
     dims |= getDimMask(dim);
   }
+  if (followsReduction)
+    matchRows(other, otherDims, dims);
   if (llvm::is_contained(otherDims, AffineExpr()))
     return kOtherSpace;
 

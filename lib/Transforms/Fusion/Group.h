@@ -34,6 +34,8 @@ struct Group {
     ArrayRef<Access> accesses;
     /// Whether its result derives from a reduction, with no broadcast since.
     bool followsReduction;
+    /// Whether computing an element costs no more than loading it would.
+    bool isAsCheapAsLoad;
     /// The position of its first user outside the group, if it has one.
     std::optional<size_t> firstOtherUse;
   };
@@ -75,6 +77,8 @@ private:
                                 SymbolicShapes &shapes) const;
   Refusal placeReduction(ReduceOp reduce, ArrayRef<Access> accesses,
                          SymbolicShapes &shapes);
+  void matchRows(const Group &other, AffineExprs &otherDims,
+                 uint64_t &dims) const;
   Refusal checkLimits(size_t numInputs, bool addsReduction) const;
 
   using Values = llvm::SmallDenseSet<Value, 4>;

@@ -147,11 +147,16 @@ unsigned Scheduler::chooseUnroll() const {
   double maxCost = hasLongFormula() ? kMaxLongStepCost : kMaxStepCost;
   if (!getInnerDims().empty())
     maxCost = kMaxCopiedCost / estimateSize(graph, getInnerDims());
+  // A tail's vectors are masked and not unrolled, so they should be few.
+  auto hasShortTail = [&](int64_t width) {
+    int64_t rest = length.value_or(0) % width;
+    return rest <= mapping.lanes || rest * 8 <= length;
+  };
   unsigned unroll = kReductionUnroll;
   for (; unroll > 1; unroll /= 2) {
     int64_t width = int64_t{mapping.lanes} * unroll;
     if ((accumulates || pointCost * static_cast<double>(width) <= maxCost) &&
-        (!length || width * minSteps <= *length))
+        (!length || (width * minSteps <= *length && hasShortTail(width))))
       break;
   }
   return unroll;

@@ -54,6 +54,19 @@ def mix(x):
     return np.stack([shared + x[:, 1], shared * x[:, 0], shared], -1)
 
 
+def loss_and_gradient(x):
+    z = x - x.min(1, keepdims=True)
+    scale = total(z * z, 1)
+    return scale[:, 0] - total(z, 1)[:, 0], z * scale
+
+
+def edges(image):
+    p = image.astype(np.float64)
+    across, down = p[:, 2:] - p[:, :-2], p[2:] - p[:-2]
+    x = across[:-2] + across[1:-1] + across[2:]
+    return x * (down[:, :-2] + down[:, 1:-1] + down[:, 2:])
+
+
 PATTERNS = {
     "flat": Pattern(lambda a, b: a * b + a, [(70_001,)] * 2, "loop"),
     "bias": Pattern(lambda a, b: a + b, [(67, 1031), (1031,)], "loop"),
@@ -61,6 +74,7 @@ PATTERNS = {
     "reversed": Pattern(lambda a: a[::-1] + a, [(1031,)], "loop"),
     "steps": Pattern(lambda a: a[::3] + a[::-3], [(3 * 1024 - 2,)], "loop"),
     "long steps": Pattern(lambda a: a[::7] * a[::-7], [(7 * 1031 - 6,)], "loop"),
+    "far steps": Pattern(lambda a: a[::11] * a[::-11], [(11 * 131 - 10,)], "loop"),
     "halves": Pattern(turn, [(17, 67, 80), (67, 40), (67, 40)], "loop"),
     "whole halves": Pattern(turn, [(17, 5, 256), (5, 128), (5, 128)], "loop"),
     "roll": Pattern(roll, [(19, 1031)], "loop"),
@@ -81,6 +95,12 @@ PATTERNS = {
     },
     "rows": Pattern(lambda a: center(a, 1), [(67, 1031)], "row.*staged"),
     "rows with a seam": Pattern(lambda a: center(roll(a), 1), [(67, 1031)], "row"),
+    "short runs": Pattern(lambda a: total(a * a, (0, 2)), [(67, 70, 49)], "row"),
+    "nearest": Pattern(
+        lambda a, b: total(a[:, None] * b, 2).argmin(1), [(259, 5), (10, 5)], "column"
+    ),
+    "loss and gradient": Pattern(loss_and_gradient, [(67, 1031)], "row"),
+    "edges": Pattern(edges, [(67, 1031)], "loop"),
     "pooling": Pattern(
         lambda a: a.reshape(9, 2, -1, 2).max((1, 3)), [(18, 262)], "column.*copies"
     ),
