@@ -134,6 +134,14 @@ private:
 
 } // namespace
 
+/// Whether an array is read at several places.
+static bool isStencil(const KernelGraph &graph) {
+  llvm::SmallDenseSet<unsigned> seen;
+  return llvm::any_of(graph.getNodes(), [&](const KernelNode &node) {
+    return node.kind == KernelNode::Load && !seen.insert(node.buffer).second;
+  });
+}
+
 unsigned Scheduler::chooseUnroll() const {
   bool accumulates = !graph.getRowDims().empty() && mapping.crossLoop.empty() &&
                      estimateSize(graph, graph.getRowDims()) > kMaxChannels;
@@ -206,11 +214,11 @@ Schedule Scheduler::start() const {
     schedule.taskSize = floorToPowerOf2(kTaskCost / pointCost);
   if (!points)
     schedule.serialSize = serialSize;
-  // A plain loop that only waits on memory is prefetched well by the hardware.
+  // The hardware prefetches well for a plain loop that only waits on memory.
   bool isLarge = !points || static_cast<double>(*points) * pointBytes >
                                 2.0 * target.getCacheBytes();
-  schedule.prefetch =
-      isLarge && (mapping.kind != ScheduleKind::Loop || hasLongFormula());
+  schedule.prefetch = isLarge && (mapping.kind != ScheduleKind::Loop ||
+                                  hasLongFormula() || isStencil(graph));
   return schedule;
 }
 
