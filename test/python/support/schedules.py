@@ -42,4 +42,6 @@ def with_split_rows(ir):
             return _with(schedule, **fields, tile=256, block=3)
         return _with(schedule, **fields) if schedule.startswith("row") else schedule
 
-    return _edit(as_if_large(ir), split)
+    # A fusion of empty arrays may have no sweep to split.
+    has_empty_array = re.search(r"[<x]0x", ir)
+    return as_if_large(ir) if has_empty_array else _edit(as_if_large(ir), split)
