@@ -83,6 +83,21 @@ ReduceOp mgb::getRowReduction(Operation *op) {
   return reduce && !reduce.getLoopAxes().empty() ? reduce : ReduceOp();
 }
 
+Mode mgb::getCombiner(ReduceMode mode) {
+  switch (mode) {
+  case ReduceMode::PRODUCT:
+    return Mode::MUL;
+  case ReduceMode::MIN:
+  case ReduceMode::ARGMIN:
+    return Mode::MIN;
+  case ReduceMode::MAX:
+  case ReduceMode::ARGMAX:
+    return Mode::MAX;
+  default:
+    return Mode::ADD;
+  }
+}
+
 unsigned mgb::getElementCost(Operation *op) {
   if (auto elemwise = dyn_cast<ElemwiseOp>(op))
     return elemwise.getModeInfo().cost;

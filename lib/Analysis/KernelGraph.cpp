@@ -71,6 +71,12 @@ int64_t KernelGraph::getSplitBytes() const {
   return most + getStagedBytes(getRowValues());
 }
 
+int64_t KernelGraph::getNumSplitSlots() const {
+  uint64_t slots = llvm::bit_floor<uint64_t>(kMaxStackBytes / getSplitBytes());
+  // With fewer, an array of bytes would leave the next one unaligned.
+  return slots >= sizeof(int64_t) ? static_cast<int64_t>(slots) : 0;
+}
+
 Polynomial KernelGraph::getAddress(const KernelNode &node) const {
   ArrayRef<AffineExpr> layout = layouts[node.buffer];
   Polynomial address(layout.front());

@@ -3,27 +3,13 @@
 #include "Mgb/Codegen/Accumulators.h"
 
 #include "Expr.h"
+#include "Mgb/Analysis/Access.h"
 #include "Mgb/Codegen/ElementBody.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
-
-static Mode getCombiner(ReduceMode mode) {
-  switch (mode) {
-  case ReduceMode::PRODUCT:
-    return Mode::MUL;
-  case ReduceMode::MIN:
-  case ReduceMode::ARGMIN:
-    return Mode::MIN;
-  case ReduceMode::MAX:
-  case ReduceMode::ARGMAX:
-    return Mode::MAX;
-  default:
-    return Mode::ADD;
-  }
-}
 
 static TypedAttr getIdentity(Mode combiner, Type type) {
   bool isExtreme = combiner == Mode::MIN || combiner == Mode::MAX;

@@ -50,6 +50,19 @@ std::unique_ptr<llvm::TargetMachine> mgb::createTargetMachine(TargetAttr target,
       llvm::Reloc::PIC_));
 }
 
+/// Such a function's frame must not stay while its caller runs other kernels.
+static bool hasLargeFrame(llvm::Function &function) {
+  constexpr uint64_t kLargeBytes = 4096;
+  return llvm::any_of(
+      function.getEntryBlock(), [&](llvm::Instruction &instruction) {
+        auto *slot = dyn_cast<llvm::AllocaInst>(&instruction);
+        std::optional<llvm::TypeSize> size;
+        if (slot)
+          size = slot->getAllocationSize(function.getDataLayout());
+        return size && size->getKnownMinValue() > kLargeBytes;
+      });
+}
+
 /// Inlines a kernel into a caller that is there only to call it, which adds no
 /// code and saves passing memref descriptors. Several kernels stay apart, since
 /// LLVM's time grows faster than the number of loops in a function.
@@ -62,6 +75,7 @@ static void inlineLoneKernels(llvm::Module &module) {
             callee && callee->hasLocalLinkage())
           callees.push_back(callee);
     if (callees.size() == 1 && callees.front()->hasOneUse() &&
+        !hasLargeFrame(*callees.front()) &&
         !callees.front()->hasFnAttribute(llvm::Attribute::NoInline))
       callees.front()->addFnAttr(llvm::Attribute::AlwaysInline);
   }

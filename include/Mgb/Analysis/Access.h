@@ -47,6 +47,9 @@ Access getOperandAccess(Operator op, unsigned operand, const Access &access,
 /// `op` if it is a reduction that needs a loop, else null.
 ReduceOp getRowReduction(Operation *op);
 
+/// The mode that combines two partial results of a reduction.
+Mode getCombiner(ReduceMode mode);
+
 /// Roughly the vector instructions that `op` takes for one element.
 unsigned getElementCost(Operation *op);
 

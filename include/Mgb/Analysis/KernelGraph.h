@@ -28,7 +28,7 @@ inline constexpr int64_t kMaxTransposedSide = 16;
 
 /// The most stack that a kernel may take for each of its uses: staged rows,
 /// panels, and the partial results of split rows.
-inline constexpr int64_t kMaxStagedBytes = 256 << 10;
+inline constexpr int64_t kMaxStackBytes = 256 << 10;
 
 inline constexpr unsigned kCacheLineBytes = 64;
 
@@ -128,6 +128,8 @@ public:
   SmallVector<NodeId> getRowValues() const;
   /// A bound on the bytes of those values and of a sweep's accumulators.
   int64_t getSplitBytes() const;
+  /// How many times those fit on the stack: a power of 2, or else 0.
+  int64_t getNumSplitSlots() const;
 
   /// Where a load or store falls, in elements from its buffer's base.
   Polynomial getAddress(const KernelNode &node) const;

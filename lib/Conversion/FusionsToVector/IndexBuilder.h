@@ -28,9 +28,13 @@ public:
     return apply<arith::DivUIOp>(x, max(y, constant(1)));
   }
   Value ceilDiv(Value x, Value y) {
-    return div(add(x, sub(y, constant(1))), y);
+    return div(add(x, max(sub(y, constant(1)), constant(0))), y);
   }
   Value roundUp(Value x, Value y) { return mul(ceilDiv(x, y), y); }
+
+  Value select(Value condition, Value x, Value y) {
+    return builder.createOrFold<arith::SelectOp>(condition, x, y);
+  }
 
   /// These give an i1. The factor is a power of 2.
   Value isAtMost(Value x, Value y) {

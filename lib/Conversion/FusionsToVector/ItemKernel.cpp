@@ -113,7 +113,8 @@ Value ItemEmitter::recall(NodeId id) {
 
 void ItemEmitter::onEmitted(NodeId id, Value value) {
   auto entry = stages.find(id);
-  if (entry == stages.end())
+  // A scalar is cheap to compute again, and must not come back as a vector.
+  if (entry == stages.end() || !isVector(graph.getNodes()[id].dims))
     return;
   entry->second.filledIn = currentSweep;
   locateStage(entry->second)

@@ -7,6 +7,10 @@
 using namespace mlir;
 using namespace mlir::mgb;
 
+/// A chunk of a row takes one slot, where a chunk of columns takes a tile of
+/// them.
+static constexpr int64_t kMaxRowSlots = 512;
+
 static LogicalResult readLoops(LoopPlan &plan) {
   const KernelGraph &graph = plan.graph;
   SmallVector<LoopDims> loops = plan.schedule.getLoopDims();
@@ -64,9 +68,9 @@ static LogicalResult readPanels(LoopPlan &plan) {
   plan.panels = graph.getCrosswiseNodes(plan.vectorLoop.back(), plan.crossLoop);
   int64_t bytes = graph.getStagedBytes(plan.panels);
   if (bytes > 0 && (!plan.schedule.getTile() ||
-                    plan.getPanelSize() > kMaxStagedBytes / bytes))
+                    plan.getPanelSize() > kMaxStackBytes / bytes))
     return emitScheduleError(graph) << "must have a tile whose panels fit in "
-                                    << kMaxStagedBytes << " bytes";
+                                    << kMaxStackBytes << " bytes";
   return success();
 }
 
@@ -74,17 +78,17 @@ static LogicalResult readSplit(LoopPlan &plan) {
   if (!plan.isSplit())
     return success();
   const KernelGraph &graph = plan.graph;
-  plan.numSlots = static_cast<int64_t>(
-      llvm::bit_floor<uint64_t>(kMaxStagedBytes / graph.getSplitBytes()));
+  plan.numSlots = graph.getNumSplitSlots();
+  if (plan.isAlongRow())
+    plan.numSlots = std::min(plan.numSlots, kMaxRowSlots);
   std::optional<int64_t> needed =
       plan.isAlongRow() ? 1 : plan.schedule.getTile();
-  // Fewer slots would leave their arrays unaligned.
   if (graph.getSweeps().empty() || plan.schedule.getStaged() || !needed ||
-      plan.numSlots < std::max<int64_t>(*needed, sizeof(int64_t)))
+      plan.numSlots < *needed)
     return emitScheduleError(graph)
            << "splits rows, so must sweep them, stage nothing, and have a row "
               "or a tile whose partial results fit in "
-           << kMaxStagedBytes << " bytes";
+           << kMaxStackBytes << " bytes";
   return success();
 }
 
@@ -110,9 +114,9 @@ static LogicalResult readStaged(LoopPlan &plan) {
   int64_t bytes =
       std::max<int64_t>(graph.getStagedBytes(plan.staged), 1) * rows;
   std::optional<int64_t> capacity = getBound(plan, graph.getRowDims());
-  if (!capacity || *capacity > kMaxStagedBytes / bytes)
+  if (!capacity || *capacity > kMaxStackBytes / bytes)
     return emitScheduleError(graph)
-           << "stages rows, so they must be known to fit in " << kMaxStagedBytes
+           << "stages rows, so they must be known to fit in " << kMaxStackBytes
            << " bytes";
   plan.stageSize = *capacity * rows;
   return success();

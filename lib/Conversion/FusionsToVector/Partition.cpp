@@ -46,13 +46,10 @@ Partition::Partition(const LoopPlan &plan, IndexBuilder &index,
     numItems = index.mul(numItems, getSize(loop));
 
   Value itemSize = index.mul(index.min(length, tileLength), depth);
-  Value isParallel = index.constant(0);
   Value task = index.constant(taskSize.value_or(1));
-  if (taskSize)
-    isParallel =
-        index.min(index.div(index.expand(graph.getNumPoints(), {}, symbols),
-                            index.constant(schedule.getSerialSize() + 1)),
-                  one);
+  Value points = index.expand(graph.getNumPoints(), {}, symbols);
+  Value isSerial = index.isAtMost(taskSize ? points : index.constant(0),
+                                  index.constant(schedule.getSerialSize()));
 
   numChunks = one;
   if (plan.isSplit()) {
@@ -61,7 +58,7 @@ Partition::Partition(const LoopPlan &plan, IndexBuilder &index,
     if (!plan.isAlongRow())
       most = index.min(most, index.div(depth, index.constant(kMinChunkRows)));
     Value wanted =
-        index.mul(index.min(index.div(itemSize, task), most), isParallel);
+        index.select(isSerial, one, index.min(index.div(itemSize, task), most));
     // An even number is shared out more evenly.
     Value two = index.constant(2);
     wanted = index.max(index.mul(index.div(wanted, two), two), one);
@@ -78,7 +75,6 @@ Partition::Partition(const LoopPlan &plan, IndexBuilder &index,
   }
 
   Value shared = index.div(task, index.div(itemSize, numChunks));
-  Value all =
-      index.mul(index.mul(numItems, numChunks), index.sub(one, isParallel));
-  piecesPerTask = index.max(index.max(shared, all), one);
+  piecesPerTask = index.max(
+      index.select(isSerial, index.mul(numItems, numChunks), shared), one);
 }

@@ -75,6 +75,8 @@ SplitEmitter::SplitEmitter(const LoopPlan &plan, ImplicitLocOpBuilder &builder,
   for (Accumulators sample = createSlotAccumulators();
        Value value : sample.getState())
     statePlanes.push_back(addPlane(value.getType()));
+  if (usedBytes > cast<MemRefType>(scratch.getType()).getNumElements())
+    llvm::reportFatalInternalError("the state of split rows outgrew its bound");
   hoist(0);
 }
 

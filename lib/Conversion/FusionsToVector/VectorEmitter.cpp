@@ -59,7 +59,7 @@ Value VectorEmitter::flatten(unsigned operand) {
 }
 
 Value VectorEmitter::emitIndex(AffineExpr expr) {
-  if (!isVector(getDimMask(expr)))
+  if (step.lanes == 0 || !expr.isFunctionOfDim(getVectorDim()))
     return emitScalar(expr);
   SmallVector<Value> laneDims = dims;
   laneDims[getVectorDim()] = index.add(
@@ -307,13 +307,10 @@ void VectorEmitter::emitAlignedLoop(const Loop &loop, unsigned width,
   Value zero = index.constant(0);
   Value begin = dims[loop.dim] = emitScalar(loop.begin);
   Value end = emitScalar(loop.end);
-  auto select = [&](Value condition, Value x, Value y) {
-    return builder.createOrFold<arith::SelectOp>(condition, x, y);
-  };
   Value head = emitDistanceToLine(builder, buffers[store.buffer],
                                   emitScalar(graph.getAddress(store)));
   Value first =
-      index.min(index.add(begin, select(isStreamed, head, zero)), end);
+      index.min(index.add(begin, index.select(isStreamed, head, zero)), end);
   Value size = index.constant(width);
   Value last =
       index.add(first, index.mul(index.div(index.sub(end, first), size), size));
@@ -321,14 +318,14 @@ void VectorEmitter::emitAlignedLoop(const Loop &loop, unsigned width,
 
   unsigned turn = addDim();
   Value firstTurn =
-      select(index.isAtMost(first, begin), index.constant(1), zero);
+      index.select(index.isAtMost(first, begin), index.constant(1), zero);
   emitLoop(turn, {getExpr(firstTurn), {getZero() + 2}}, {}, [&] {
     Value isHead = index.isAtMost(dims[turn], zero);
     emitLoop(loop.dim,
-             {firstStep, {getExpr(select(isHead, first, last))}, width}, {},
-             fullStep);
-    emitTail({loop.dim, getExpr(select(isHead, first, end)),
-              getExpr(select(isHead, begin, last))},
+             {firstStep, {getExpr(index.select(isHead, first, last))}, width},
+             {}, fullStep);
+    emitTail({loop.dim, getExpr(index.select(isHead, first, end)),
+              getExpr(index.select(isHead, begin, last))},
              {}, body);
   });
 }

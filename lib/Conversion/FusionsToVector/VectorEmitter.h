@@ -50,6 +50,9 @@ protected:
   /// `value` for use in the bounds of loops.
   AffineExpr getExpr(Value value);
   unsigned getVectorDim() const { return plan.vectorLoop.back(); }
+  bool isVector(uint64_t dims) const {
+    return step.lanes != 0 && (dims >> getVectorDim() & 1);
+  }
   std::pair<unsigned, bool> getAccumulatorLanes() final;
 
   /// One step of the vector loop.
@@ -100,9 +103,6 @@ private:
                        const KernelNode &store, function_ref<void()> fullStep,
                        function_ref<void()> body);
 
-  bool isVector(uint64_t dims) const {
-    return step.lanes != 0 && (dims >> getVectorDim() & 1);
-  }
   /// Whether the vector loop's length is known to be a multiple of `width`.
   bool isMultipleOf(unsigned width) const {
     return length && *length % width == 0;

@@ -1,6 +1,6 @@
 //===- UnrollReductions.cpp - Short reductions as elementwise ops ---------===//
 
-#include "Mgb/Dialect/Ops.h"
+#include "Mgb/Analysis/Access.h"
 #include "Mgb/Transforms/Passes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tensor/Utils/Utils.h"
@@ -16,23 +16,12 @@ using namespace mlir::mgb;
 /// Fusion reads a value at no more places than about this.
 static constexpr int64_t kMaxTerms = 8;
 
-static std::optional<Mode> getCombiner(ReduceMode mode) {
-  switch (mode) {
-  case ReduceMode::SUM:
-    return Mode::ADD;
-  case ReduceMode::MIN:
-    return Mode::MIN;
-  case ReduceMode::MAX:
-    return Mode::MAX;
-  default:
-    return std::nullopt;
-  }
-}
-
 static bool canUnroll(ReduceOp op) {
   // A half would round after each term, where a reduction rounds once.
   if (op.getAxes().size() != 1 || op.getLoopAxes().empty() ||
-      !getCombiner(op.getMode()) || !isMemoryEffectFree(op) ||
+      !llvm::is_contained({ReduceMode::SUM, ReduceMode::MIN, ReduceMode::MAX},
+                          op.getMode()) ||
+      !isMemoryEffectFree(op) ||
       isHalfFloat(getElementTypeOrSelf(op.getType())))
     return false;
   int64_t extent = getShape(op.getInput())[op.getLoopAxes().front()];
@@ -48,7 +37,7 @@ static void unroll(ReduceOp op) {
   auto type = RankedTensorType::get(sizes, getElementTypeOrSelf(op.getType()));
   SmallVector<Value> dynamicSizes =
       tensor::createDynamicDimValues(builder, op.getLoc(), op.getInput());
-  Mode combiner = getCombiner(op.getMode()).value_or(Mode::ADD);
+  Mode combiner = getCombiner(op.getMode());
 
   // A sum starts from +0, which shows if every term is -0.
   Value result;

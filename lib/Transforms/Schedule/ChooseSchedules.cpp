@@ -230,7 +230,7 @@ void Scheduler::stage(Schedule &schedule) const {
     bytes += graph.getStagedBytes(graph.getStagedNodes(op));
   if (mapping.kind == ScheduleKind::Column)
     bytes *= schedule.getWidth();
-  int64_t room = std::min<int64_t>(target.getCacheBytes() / 4, kMaxStagedBytes);
+  int64_t room = std::min<int64_t>(target.getCacheBytes() / 4, kMaxStackBytes);
   if (bytes == 0 || bytes > room)
     return;
   schedule.maxRow = std::min(room / bytes, schedule.maxRow.value_or(room));
@@ -288,7 +288,7 @@ std::optional<Schedule> Scheduler::splitRows() const {
   allowStreaming(schedule);
   schedule.batchSize = floorToPowerOf2(
       graph.getSweeps().size() > 1 ? kBatchBytes / pointBytes : 0x1p30);
-  int64_t slots = kMaxStagedBytes / graph.getSplitBytes();
+  int64_t slots = graph.getNumSplitSlots();
   if (mapping.kind == ScheduleKind::Column) {
     schedule.block = kSplitColumnRows;
     // Leaves room for several chunks.
@@ -298,7 +298,7 @@ std::optional<Schedule> Scheduler::splitRows() const {
     if (schedule.tile < schedule.getWidth())
       return std::nullopt;
   }
-  return slots >= kCacheLineBytes ? std::optional(schedule) : std::nullopt;
+  return slots > 0 ? std::optional(schedule) : std::nullopt;
 }
 
 /// Variants for ever longer rows, of which those of a known length need one.
@@ -313,30 +313,26 @@ static SmallVector<Schedule, 1> chooseSchedules(const KernelGraph &graph,
   Mapping cheapest = mappings.getCheapest();
   Scheduler scheduler(graph, target, mappings, cheapest);
 
-  SmallVector<Schedule, 1> variants{scheduler.keepRowsWhole(/*mayStage=*/true)};
-  if (!variants.front().maxRow)
-    return variants;
-  Schedule unstaged = scheduler.keepRowsWhole(/*mayStage=*/false);
-  std::optional<Schedule> split;
-  if (unstaged.maxRow && cheapest.crossLoop.empty())
-    split = scheduler.splitRows();
-
+  Schedule best = scheduler.keepRowsWhole(/*mayStage=*/true);
   std::optional<int64_t> row = getConstant(graph.getSize(graph.getRowDims()));
-  if (row) {
-    if (row > variants.front().maxRow)
-      variants = {split && row > unstaged.maxRow ? *split : unstaged};
-  } else {
-    // Splitting a lone row costs little even where it is short.
-    if (split && parallelLoops.empty() && variants.front().staged.empty())
-      variants.clear();
-    variants.push_back(split.value_or(unstaged));
-    if (std::optional<Mapping> across = mappings.getForShortRows();
-        across && cheapest.kind == ScheduleKind::Row)
-      variants.insert(variants.begin(),
-                      Scheduler(graph, target, mappings, *across)
-                          .keepRowsWhole(/*mayStage=*/true));
+  if (!best.maxRow || (row && row <= best.maxRow))
+    return {best};
+
+  Schedule longest = scheduler.keepRowsWhole(/*mayStage=*/false);
+  if (longest.maxRow && (!row || row > longest.maxRow) &&
+      cheapest.crossLoop.empty())
+    longest = scheduler.splitRows().value_or(longest);
+
+  SmallVector<Schedule, 1> variants;
+  if (!row && cheapest.kind == ScheduleKind::Row) {
+    if (std::optional<Mapping> across = mappings.getForShortRows())
+      variants.push_back(Scheduler(graph, target, mappings, *across)
+                             .keepRowsWhole(/*mayStage=*/true));
   }
-  variants.back().maxRow = std::nullopt;
+  // Splitting a lone row costs little even where it is short.
+  if (!row && (!parallelLoops.empty() || !best.staged.empty()))
+    variants.push_back(best);
+  variants.push_back(longest);
   return variants;
 }
 
@@ -351,8 +347,10 @@ struct ChooseSchedules : mgb::impl::ChooseSchedulesPassBase<ChooseSchedules> {
       FailureOr<KernelGraph> graph = KernelGraph::build(fusion);
       if (failed(graph))
         return signalPassFailure();
-      fusion.setSchedulesAttr(builder.getArrayAttr(llvm::map_to_vector(
-          chooseSchedules(*graph, target), [&](const Schedule &schedule) {
+      SmallVector<Schedule, 1> variants = chooseSchedules(*graph, target);
+      variants.back().maxRow = std::nullopt;
+      fusion.setSchedulesAttr(builder.getArrayAttr(
+          llvm::map_to_vector(variants, [&](const Schedule &schedule) {
             return schedule.toAttribute(builder);
           })));
     });

@@ -36,7 +36,7 @@ std::optional<Mapping> Mappings::cross(ScheduleKind kind,
   int64_t bytes =
       graph.getStagedBytes(mapping.panels) * mapping.block * mapping.lanes;
   if ((mapping.panels.empty() && kind != ScheduleKind::Channel) ||
-      bytes > kMaxStagedBytes / 8)
+      bytes > kMaxStackBytes / 8)
     return std::nullopt;
   return mapping;
 }

@@ -4,6 +4,8 @@ import hashlib
 import os
 import platform
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -220,3 +222,26 @@ def test_group_norm_needs_no_large_temporary():
     ir = mgb.jit(normalize).ir(x, gain)
     assert Executable(ir).workspace_bytes(x, gain) < x.nbytes / 10
     assert "gather" not in mgb.compile(ir).ir(stage="loops")
+
+
+def test_a_staged_scalar_under_a_concat():
+    def scale(x, a, b):
+        weights = np.concatenate([np.sqrt(a * a), b])[:, None]
+        return (x - weights) / (x * weights).sum(0)
+
+    jitting.check(scale, *(jitting.numbers(*s) for s in [(20, 300), (12,), (8,)]))
+
+
+def run_on_small_stacks():
+    for function, kibibytes in (lambda x: total(x), 128), (lambda x: center(x, 1), 384):
+        compiled = mgb.jit(function)
+        for extent in range(100, 105):
+            x = jitting.numbers(extent + 20, extent)
+            compiled(x)
+        threading.stack_size(kibibytes << 10)
+        with ThreadPoolExecutor(1) as pool:
+            jitting.assert_same(pool.submit(compiled, x).result(), function(x))
+
+
+def test_variants_do_not_add_up_their_stacks():
+    in_new_process(run_on_small_stacks)
