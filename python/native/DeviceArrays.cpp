@@ -126,10 +126,13 @@ std::optional<DeviceView> viewArgumentOnDevice(nb::handle object) {
   return viewOnDevice(object);
 }
 
+/// CuPy 14 exports a negative stride without its top bits, which a product that
+/// wraps does not need.
 static std::vector<npy_intp> getByteStrides(const DeviceView &view) {
   std::vector<npy_intp> strides(view.tensor.ndim);
   for (int axis = 0; axis < view.tensor.ndim; ++axis)
-    strides[axis] = view.getStride(axis) * (view.tensor.dtype.bits / 8);
+    strides[axis] =
+        npy_intp(uint64_t(view.getStride(axis)) * (view.tensor.dtype.bits / 8));
   return strides;
 }
 

@@ -87,6 +87,10 @@ class TestCuda:
             assert expected <= set(map(int, arguments))
         assert cupy.events == ["empty (300,) float32"] * 3
 
+    def test_a_reversed_array_keeps_its_negative_stride(self, cupy):
+        x = numbers(6, 8)[::-1, ::-2]
+        assert devices.CuPyDevice.view(cupy.ndarray(x)).strides == x.strides
+
     def test_each_device_gets_its_own_code_stream_and_results(self, cuda, cupy):
         compiled = mgb.jit(np.negative)
         for index, place, target in ((0, "0/50", "sm_90"), (1, "1/61", "sm_86")):

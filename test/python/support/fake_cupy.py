@@ -49,9 +49,14 @@ class ndarray:
     def __dlpack__(self, *, stream=None):
         assert stream == -1, "this would make one stream wait for another"
         capsule = self.host.__dlpack__()
-        # A DLTensor opens with its data and its device.
-        device = _capsule_pointer(capsule, b"dltensor") + 8
-        (ctypes.c_int * 2).from_address(device)[:] = self.__dlpack_device__()
+        # A DLTensor has its device at byte 8, and a pointer to its strides at 32.
+        tensor = _capsule_pointer(capsule, b"dltensor")
+        (ctypes.c_int * 2).from_address(tensor + 8)[:] = self.__dlpack_device__()
+        if strides := ctypes.c_void_p.from_address(tensor + 32).value:
+            # CuPy 14 divides a stride's bytes by the item's as unsigned numbers.
+            (ctypes.c_uint64 * self.host.ndim).from_address(strides)[:] = [
+                stride % 2**64 // self.host.itemsize for stride in self.host.strides
+            ]
         return capsule
 
 
