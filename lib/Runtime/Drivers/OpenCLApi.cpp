@@ -64,15 +64,17 @@ struct Inspector {
       return "has no shared virtual memory";
     if (get<cl_uint>(CL_DEVICE_ADDRESS_BITS) != 64)
       return "has no 64-bit addresses";
+    if (getWarpSize() == 0)
+      return "lets no kernel choose sub-groups of 4 to 32";
     return nullptr;
   }
 
-  /// Kernels state their subgroups' size. One thread is always in step.
+  /// Kernels state their subgroups' size. Zero if none will do.
   int32_t getWarpSize() const {
-    constexpr size_t kPreferred = 32;
-    size_t best = 1;
+    constexpr size_t kLeast = 4, kPreferred = 32;
+    size_t best = 0;
     for (size_t size : list<size_t>(CL_DEVICE_SUB_GROUP_SIZES_INTEL))
-      if (size <= kPreferred)
+      if (size >= kLeast && size <= kPreferred)
         best = std::max(best, size);
     return int32_t(best);
   }
