@@ -1,7 +1,7 @@
 """Checks an installed mgb on a real GPU, and times it. See docs/devices.md.
 
-It needs PyTorch, SciPy, mpmath and pytest, and nothing that was built here. With
---device=opencl it rehearses all but the parts that need CUDA itself.
+It needs PyTorch, SciPy, ml_dtypes, mpmath and pytest, and nothing that was built
+here. With --device=opencl it rehearses all but the parts that need CUDA itself.
 """
 
 import argparse
@@ -15,7 +15,8 @@ from pathlib import Path
 from pool import run_checks
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path += [str(ROOT), str(ROOT / "test/python")]
+# Ahead of any installed package that is also named `benchmarks` or `support`.
+sys.path[:0] = [str(ROOT), str(ROOT / "test/python")]
 
 PARTS = ("correctness", "libraries", "sanitizer", "speed")
 
@@ -49,7 +50,7 @@ def sanitize(options):
     running = {
         tool: subprocess.Popen(
             [
-                *("timeout", "90", program, f"--tool={tool}", "--error-exitcode=1"),
+                *("timeout", "120", program, f"--tool={tool}", "--error-exitcode=1"),
                 *(sys.executable, "-c", sample, options.device, *options.backends),
             ],
             env=environment,

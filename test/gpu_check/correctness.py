@@ -17,23 +17,26 @@ from support.running import check
 
 # Around a warp, a block, the rows that fit on chip, and a whole grid.
 SHAPES = [
-    *((1, 1), (3, 7), (700, 3), (65, 31), (33, 129), (129, 1024)),
+    *((1, 1), (3, 7), (700, 3), (65, 31), (33, 129), (68, 132), (129, 1024)),
     *((5, 4099), (2, 70_001), (70_001, 5), (1, 1_000_003)),
 ]
+SAMPLE_SHAPES = [(33, 129), (68, 132), (3, 7), (2, 70_001), (5001, 5)]
 
 
-def every_schedule(x, y):
-    """Sums of small whole numbers are exact in any order."""
-    centred = x - x.max(axis=1, keepdims=True)
-    return (
-        x * y + 1,
-        centred * centred.min(axis=1, keepdims=True),
-        x.sum(axis=1),
-        (x - y).sum(axis=0),
-        (x - y).sum(),
-        x.argmax(axis=1),
-        (x.T + 1).copy(),
-    )
+def centre(x, axis):
+    centred = x - x.max(axis=axis, keepdims=True)
+    return centred * centred.min(axis=axis, keepdims=True)
+
+
+# Apart, since as one function they would fuse into a few reductions. Sums of small
+# whole numbers are exact in any order.
+SCHEDULED = [
+    lambda x, y: x * y[0] + 1,
+    lambda x, y: (x.T - y.T).copy(),
+    lambda x, y: (centre(x, 1), y.sum(axis=1), y.argmax(axis=1)),
+    lambda x, y: (centre(x, 0), (x - y).sum(axis=0)),
+    lambda x, y: (x - y).sum(),
+]
 
 
 def say_hello(device):
@@ -54,12 +57,13 @@ def compile_graph(graph, device, backend):
 
 def check_schedules(device, backend, shapes):
     """Static extents first and dynamic ones later, aligned and not."""
-    compiled = mgb.jit(every_schedule, device=device, backend=backend)
+    compiled = {f: mgb.jit(f, device=device, backend=backend) for f in SCHEDULED}
     for rows, columns in shapes:
         for offset in (0, 1):
             flat = numbers(2, rows * columns + 4, seed=offset)
             x, y = flat[:, offset : offset + rows * columns].reshape(2, rows, columns)
-            assert_same(compiled(x, y), every_schedule(x, y))
+            for function in SCHEDULED:
+                assert_same(compiled[function](x, y), function(x, y))
 
 
 def check_modes(device, backend, dtype, arity):
@@ -119,7 +123,7 @@ def check_workload(device, backend, name):
 
 def sample(device, backend):
     """As much as a sanitizer can watch in a few seconds."""
-    check_schedules(device, backend, [(3, 7), (33, 129), (2, 70_001), (5001, 5)])
+    check_schedules(device, backend, SAMPLE_SHAPES)
     for name in ("softmax", "layer_norm", "image"):
         check_workload(device, backend, name)
 

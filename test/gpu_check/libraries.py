@@ -1,5 +1,6 @@
 """PyTorch's, CuPy's and JAX's own CUDA arrays: streams, memory and captured graphs."""
 
+import functools
 import importlib.util
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +12,8 @@ from support.jitting import numbers
 GAIN = numbers(96)
 # Of the GPU's clock: about half a second.
 LONG_WAIT = 10**9
+# Just over 2^31 elements.
+LARGE_SHAPE = 65_552, 32_784
 
 
 def model(x):
@@ -24,10 +27,10 @@ def assert_right(results, x, to_numpy=lambda y: y.cpu().numpy()):
         np.testing.assert_array_equal(to_numpy(result), expected, strict=True)
 
 
-def torch_layouts(compiled):
+def torch_layouts(jit):
     import torch
 
-    host = numbers(192, 192)
+    compiled, host = jit(model), numbers(192, 192)
     device = torch.tensor(host, device="cuda")
     views = (lambda x: x[:, :96], lambda x: x[1:, 1::2], lambda x: x[:96].T)
     for view in views * 2:
@@ -38,11 +41,11 @@ def torch_layouts(compiled):
         )
 
 
-def torch_writes(compiled):
+def torch_writes(jit):
     import torch
 
     x = torch.arange(100.0, device="cuda")
-    negate = mgb.jit(np.negative)
+    negate = jit(np.negative)
     for _ in range(3):
         expected, version = -x[:-1], x._version
         negate(x[:-1], out=x[1:])
@@ -50,10 +53,10 @@ def torch_writes(compiled):
         assert x._version > version
 
 
-def torch_streams(compiled):
+def torch_streams(jit):
     import torch
 
-    host = numbers(3000, 96)
+    compiled, host = jit(model), numbers(3000, 96)
     source = torch.tensor(host, device="cuda")
     stream = torch.cuda.Stream()
     stream.wait_stream(torch.cuda.current_stream())
@@ -69,10 +72,10 @@ def torch_streams(compiled):
         assert_right(results, host)
 
 
-def torch_graph_capture(compiled):
+def torch_graph_capture(jit):
     import torch
 
-    x = torch.zeros(3000, 96, device="cuda")
+    compiled, x = jit(model), torch.zeros(3000, 96, device="cuda")
     compiled(x)
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
@@ -85,33 +88,55 @@ def torch_graph_capture(compiled):
         assert_right(results, host)
 
 
-def cupy_streams(compiled):
+def each_kind_of_kernel(x):
+    return x.max(axis=0), x.max(axis=1), x.argmax(), x.T.copy()
+
+
+def torch_beyond_32_bits(jit):
+    import torch
+
+    if torch.cuda.mem_get_info()[0] < 32 << 30:
+        print("skipped torch_beyond_32_bits: it needs 32 GiB of free GPU memory")
+        return
+    rows, columns = (torch.arange(n, device="cuda") % 101 for n in LARGE_SHAPE)
+    rows, columns = rows.byte()[:, None], columns.byte()
+    x = jit(np.add)(rows, columns)
+    assert x.equal(rows + columns)
+    x[-1, -1] = 255
+    down, along, position, transposed = jit(each_kind_of_kernel)(x)
+    assert down.equal(x.amax(0))
+    assert along.equal(x.amax(1))
+    assert position.item() == x.numel() - 1
+    assert transposed.equal(x.T)
+
+
+def cupy_streams(jit):
     import cupy
 
-    host = numbers(3000, 96)
+    compiled, host = jit(model), numbers(3000, 96)
     with cupy.cuda.Stream(non_blocking=True):
         for _ in range(2):
             assert_right(compiled(cupy.asarray(host)[::-1]), host[::-1], cupy.asnumpy)
 
 
-def jax_arrays(compiled):
+def jax_arrays(jit):
     import jax
 
-    host = numbers(3000, 96)
+    compiled, host = jit(model), numbers(3000, 96)
     for _ in range(2):
         results = compiled(jax.device_put(host, jax.devices("gpu")[0]) + 0)
         assert_right([y + 0 for y in results], host, np.asarray)
 
 
 def run(function, backend):
-    function(mgb.jit(model, backend=backend))
+    function(functools.partial(mgb.jit, backend=backend))
 
 
 def list_checks(backend):
     checks = []
     for function in (
         *(torch_layouts, torch_writes, torch_streams, torch_graph_capture),
-        *(cupy_streams, jax_arrays),
+        *(torch_beyond_32_bits, cupy_streams, jax_arrays),
     ):
         library = function.__name__.partition("_")[0]
         if library == "torch" or importlib.util.find_spec(library):
