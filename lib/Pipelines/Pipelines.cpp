@@ -30,8 +30,9 @@ static void addFusionStages(OpPassManager &pm,
 }
 
 void mgb::buildFusePipeline(OpPassManager &pm, FusionLimits limits) {
-  addFusionStages(
-      pm, {.reductions = limits.reductions, .maxInputs = limits.maxInputs});
+  addFusionStages(pm, {.reductions = limits.reductions,
+                       .maxInputs = limits.maxInputs,
+                       .maxOutputs = limits.maxOutputs});
 }
 
 void mgb::buildUnfusedPipeline(OpPassManager &pm) {

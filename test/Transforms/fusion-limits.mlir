@@ -1,5 +1,6 @@
 // RUN: mgb-opt %s --mgb-form-fusions | FileCheck %s --check-prefix=FREE
 // RUN: mgb-opt %s --mgb-form-fusions=max-inputs=2 | FileCheck %s --check-prefix=TWO
+// RUN: mgb-opt %s --mgb-form-fusions=max-outputs=1 | FileCheck %s --check-prefix=ONE
 // RUN: mgb-opt %s --mgb-form-fusions=reductions=false | FileCheck %s --check-prefix=ALONE
 // RUN: mgb-opt %s --mgb-form-fusions='max-inputs=2 reductions=false' \
 // RUN:   --remarks-filter=mgb-fuse -o /dev/null 2>&1 | FileCheck %s --check-prefix=WHY
@@ -32,6 +33,9 @@ func.func @chain(%a: !v, %b: !v, %c: !v) -> !v {
 // FREE-NOT:    mgb.fusion
 // TWO-LABEL:   @siblings
 // TWO-COUNT-2: mgb.fusion
+// ONE-LABEL:   @siblings
+// ONE-COUNT-2: mgb.fusion
+// ONE-LABEL:   @reduction
 func.func @siblings(%a: !v, %b: !v, %c: !v) -> (!v, !v) {
   %0 = mgb.Elemwise add %a, %b : (!v, !v) -> !v
   %1 = mgb.Elemwise add %a, %c : (!v, !v) -> !v

@@ -11,6 +11,8 @@ struct FusionLimits {
   bool reductions = true;
   /// How many arrays and scalars a kernel may read. Zero is no limit.
   unsigned maxInputs = 0;
+  /// How many arrays a kernel may write. Zero is no limit.
+  unsigned maxOutputs = 0;
 };
 
 } // namespace mlir::mgb

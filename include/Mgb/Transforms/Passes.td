@@ -120,6 +120,8 @@ def FormFusionsPass : Pass<"mgb-form-fusions", "::mlir::func::FuncOp"> {
            "Let a reduction share a fusion with other operators">,
     Option<"maxInputs", "max-inputs", "unsigned", "0",
            "Grow no fusion past this many arrays and scalars; 0 is no limit">,
+    Option<"maxOutputs", "max-outputs", "unsigned", "0",
+           "Give no fusion more results than this; 0 is no limit">,
   ];
   let dependentDialects = ["::mlir::mgb::MgbDialect"];
 }

@@ -355,7 +355,7 @@ struct FormFusions : mgb::impl::FormFusionsPassBase<FormFusions> {
     if (result.wasInterrupted())
       return signalPassFailure();
     for (Block *block : llvm::SetVector<Block *>(blocks.begin(), blocks.end()))
-      BlockFuser(*block, alone, {reductions, maxInputs}).run();
+      BlockFuser(*block, alone, {reductions, maxInputs, maxOutputs}).run();
   }
 };
 } // namespace

@@ -200,6 +200,12 @@ Refusal Group::placeReduction(ReduceOp reduce, ArrayRef<Access> accesses,
   return std::nullopt;
 }
 
+static size_t getMaxOutputs(FusionLimits limits) {
+  return limits.maxOutputs == 0
+             ? kMaxOutputs
+             : std::min<size_t>(limits.maxOutputs, kMaxOutputs);
+}
+
 Refusal Group::checkLimits(size_t numInputs, bool addsReduction) const {
   if (!limits.reductions && (addsReduction || numReductions > 0))
     return "the backend does not fuse reductions";
@@ -240,7 +246,7 @@ Refusal Group::admit(const Candidate &candidate, SymbolicShapes &shapes) {
   if (candidate.firstOtherUse) {
     if (*candidate.firstOtherUse < position)
       return "the result is needed before the kernel runs";
-    if (outputs.size() == kMaxOutputs)
+    if (outputs.size() == getMaxOutputs(limits))
       return kTooManyOutputs;
     whole = findWholeAccess(candidate, shapes);
     if (!whole)
@@ -300,7 +306,7 @@ Refusal Group::absorb(Group &other, const Access &access,
   if (size + other.size > kMaxSize ||
       numReductions + other.numReductions > kMaxReductions)
     return kTooLarge;
-  if (outputs.size() + other.outputs.size() > kMaxOutputs)
+  if (outputs.size() + other.outputs.size() > getMaxOutputs(limits))
     return kTooManyOutputs;
   Values newInputs = llvm::set_difference(other.inputs, inputs);
   if (inputs.size() + newInputs.size() > kMaxInputs)
