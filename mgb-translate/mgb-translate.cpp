@@ -2,10 +2,12 @@
 
 #include "Mgb/Dialect/Source.h"
 #include "Mgb/Dialect/Target.h"
+#include "Mgb/Export/CSource.h"
 #include "Mgb/Export/Header.h"
 #include "Mgb/Export/Kernels.h"
 #include "Mgb/Export/Object.h"
 #include "Mgb/Export/TensorRT.h"
+#include "Mgb/Pipelines/CpuPipeline.h"
 #include "Mgb/Pipelines/GpuPipeline.h"
 #include "Mgb/Pipelines/Registration.h"
 #include "llvm/Support/CommandLine.h"
@@ -24,7 +26,9 @@ enum class Output : uint8_t {
   Object,
   Header,
   TensorRT,
+  C,
   Ptx,
+  Cuda,
   Cubin,
   Hsaco,
   Spirv
@@ -59,6 +63,16 @@ translateKernels(ModuleOp module, StringRef example, KernelFormat format) {
   return mgb::compileKernels(module, format);
 }
 
+static FailureOr<std::string> translateToCuda(ModuleOp module) {
+  PassManager pm(module.getContext());
+  mgb::buildFrontStages(pm, /*fuse=*/true);
+  mgb::buildGpuPlanningStages(pm, {});
+  mgb::buildGpuKernelStages(pm);
+  if (failed(pm.run(module)))
+    return failure();
+  return mgb::printCudaKernels(module);
+}
+
 static FailureOr<std::string> translate(ModuleOp module, Output output,
                                         bool isText) {
   KernelFormat binary = isText ? KernelFormat::Assembly : KernelFormat::Binary;
@@ -70,6 +84,10 @@ static FailureOr<std::string> translate(ModuleOp module, Output output,
                                             : HostFormat::Object);
   case Output::Header:
     return mgb::emitHeader(module);
+  case Output::C:
+    return mgb::exportCSource(module);
+  case Output::Cuda:
+    return translateToCuda(module);
   case Output::Ptx:
     return translateKernels(module, "sm_80", KernelFormat::Assembly);
   case Output::Cubin:
@@ -124,6 +142,9 @@ int main(int argc, char **argv) {
           clEnumValN(Output::Header, "mgb-to-header", "The object's C header"),
           clEnumValN(Output::TensorRT, "mgb-to-tensorrt",
                      "A CMake project of TensorRT plugins"),
+          clEnumValN(Output::C, "mgb-to-c",
+                     "Portable C, in place of an object"),
+          clEnumValN(Output::Cuda, "mgb-to-cuda", "Kernels as CUDA C++"),
           clEnumValN(Output::Ptx, "mgb-to-ptx", "Kernels as PTX"),
           clEnumValN(Output::Cubin, "mgb-to-cubin", "Kernels as a cubin"),
           clEnumValN(Output::Hsaco, "mgb-to-hsaco",

@@ -63,6 +63,8 @@ static void addDeviceFunction(Builtins &table, StringRef name, bool isF32) {
   std::string cName = (name + (isF32 ? "f" : "")).str();
   size_t arity = name == "atan2" || name == "fmod" || name == "pow" ? 2 : 1;
   auto &all = table[cName];
+  all.push_back({"c", 0, cName});
+  all.push_back({"cuda-source", 0, cName});
   all.push_back({"nvptx64", 0, "__nv_" + cName});
   all.push_back(
       {"amdgcn", 0, llvm::formatv("__ocml_{0}_f{1}", name, isF32 ? 32 : 64)});

@@ -4,6 +4,7 @@ mgb_add_library(MgbCodegen
   Builtins.cpp
   Callees.cpp
   ElementBody.cpp
+  Expansions.cpp
   Expr.cpp
   FloatBodies.cpp
   InlineErf.cpp
@@ -19,6 +20,7 @@ mgb_add_library(MgbCodegen
   LowerDeviceMath.cpp
   LowerMath.cpp
   LowerScalarCalls.cpp
+  LowerSourceMath.cpp
   NarrowFloats.cpp
   NodeEmitter.cpp
   Pair.cpp

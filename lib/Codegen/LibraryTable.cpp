@@ -13,8 +13,8 @@ using namespace mlir;
 using namespace mlir::mgb;
 
 static constexpr StringLiteral kFixedBackends[] = {
-    "any",        "host",    "x86",     "x86-sse2", "x86-avx2",
-    "x86-avx512", "aarch64", "nvptx64", "amdgcn",   "spirv64"};
+    "any",     "host",    "x86",    "x86-sse2", "x86-avx2", "x86-avx512",
+    "aarch64", "nvptx64", "amdgcn", "spirv64",  "c",        "cuda-source"};
 
 LibraryTable &LibraryTable::get() {
   // Never destroyed, since other threads may be compiling at exit.

@@ -14,6 +14,8 @@ namespace mlir::mgb {
 /// call a library function for each lane on others.
 class NarrowFloats {
 public:
+  /// For a target that has no such conversions.
+  NarrowFloats() = default;
   explicit NarrowFloats(TargetAttr target);
 
   /// Converts f16 or bf16 to f32.
@@ -23,7 +25,7 @@ public:
   Expr truncate(Expr x, Type type) const;
 
 private:
-  bool convertsF16;
+  bool convertsF16 = false;
 };
 
 } // namespace mlir::mgb

@@ -45,6 +45,15 @@ mgb_add_library(MgbConversion
   LowerThreads/LowerThreads.cpp
   MemRefParts.cpp
   Progression.cpp
+  ToEmitC/BodyConverter.cpp
+  ToEmitC/Buffer.cpp
+  ToEmitC/CBuilder.cpp
+  ToEmitC/Entries.cpp
+  ToEmitC/Expressions.cpp
+  ToEmitC/GpuOps.cpp
+  ToEmitC/MemoryOps.cpp
+  ToEmitC/ScalarOps.cpp
+  ToEmitC/ToEmitC.cpp
   ToLLVM/BFloatMoves.cpp
   ToLLVM/MaskedMoves.cpp
   ToLLVM/ToLLVM.cpp

@@ -1,4 +1,5 @@
 mgb_add_library(MgbExport
+  CSource.cpp
   Header.cpp
   Kernels.cpp
   LLVMIR.cpp

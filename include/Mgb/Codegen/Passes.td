@@ -27,6 +27,21 @@ def LowerMathPass : Pass<"mgb-lower-math", "::mlir::ModuleOp"> {
   ];
 }
 
+def LowerSourceMathPass : Pass<"mgb-lower-source-math", "::mlir::ModuleOp"> {
+  let summary = "Implement maths functions for C or CUDA source";
+  let description = [{
+    Turns each inexact `math` op into a call of the language's own library.
+    What C lacks becomes a small function, made once for each type: conversions
+    of f16 and bf16, the high halves of products, and a maximum or minimum that
+    keeps NaN. If the module has a device, only its kernels change.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::func::FuncDialect",
+    "::mlir::math::MathDialect",
+  ];
+}
+
 def LowerDeviceMathPass : Pass<"mgb-lower-device-math", "::mlir::ModuleOp"> {
   let summary = "Implement maths functions in GPU kernels";
   let description = [{

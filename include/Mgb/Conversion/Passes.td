@@ -163,6 +163,20 @@ def EmitHostEntryPass : Pass<"mgb-emit-host-entry", "::mlir::ModuleOp"> {
   ];
 }
 
+def LowerToEmitCPass : Pass<"mgb-lower-to-emitc", "::mlir::ModuleOp"> {
+  let summary = "Convert scalar code to EmitC, as C or as CUDA C++";
+  let description = [{
+    After `mgb-lower-source-math`, takes scalar arith, func, math, memref and
+    scf. Each planned function gets the entry points of `mgb-emit-host-entry`.
+    If the module has a device, its kernels alone are kept, as CUDA C++.
+
+    Unlike upstream's conversions, it takes dynamic and strided memrefs, and
+    what it emits neither overflows a signed integer nor lets a compiler
+    contract a multiply and an add.
+  }];
+  let dependentDialects = ["::mlir::emitc::EmitCDialect"];
+}
+
 def LowerToLLVMPass : Pass<"mgb-lower-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Convert the upstream dialects that mgb emits to LLVM";
   let description = [{

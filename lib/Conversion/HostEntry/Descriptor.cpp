@@ -64,6 +64,38 @@ FailureOr<Descriptor> mlir::mgb::describe(func::FuncOp function) {
   return descriptor;
 }
 
+/// Whether `shapes` has the type that planning gives the shape function of
+/// `run`.
+static bool isShapeFunctionOf(func::FuncOp shapes, func::FuncOp run,
+                              const Descriptor &descriptor) {
+  ArrayRef<Parameter> parameters = descriptor.parameters;
+  size_t numArguments = parameters.size() - descriptor.numResults;
+  size_t numSizes = 1;
+  for (const Parameter &result : parameters.drop_front(numArguments))
+    numSizes += llvm::count_if(result.shape, ShapedType::isDynamic);
+  Builder builder(run.getContext());
+  return shapes && shapes.getBody().hasOneBlock() &&
+         shapes.getFunctionType() ==
+             builder.getFunctionType(
+                 run.getArgumentTypes().take_front(numArguments),
+                 SmallVector<Type>(numSizes, builder.getIndexType()));
+}
+
+func::FuncOp mlir::mgb::findShapeFunction(func::FuncOp function,
+                                          const Descriptor &descriptor,
+                                          const SymbolTable &symbols) {
+  auto name = function->getAttrOfType<FlatSymbolRefAttr>(kShapesAttrName);
+  if (!name) {
+    function.emitOpError("has no shape function: run mgb-plan-workspace first");
+    return {};
+  }
+  auto shapes = symbols.lookup<func::FuncOp>(name.getAttr());
+  if (isShapeFunctionOf(shapes, function, descriptor))
+    return shapes;
+  function.emitOpError("does not match its shape function ") << name;
+  return {};
+}
+
 static Value buildParameter(ConstantBuilder &c, const Parameter &parameter) {
   const DLDataType &dtype = parameter.dtype;
   return c.structure({

@@ -32,6 +32,11 @@ struct Descriptor {
 /// cannot pass.
 FailureOr<Descriptor> describe(func::FuncOp function);
 
+/// Reports an error and returns null unless `function` has one that fits it.
+func::FuncOp findShapeFunction(func::FuncOp function,
+                               const Descriptor &descriptor,
+                               const SymbolTable &symbols);
+
 /// Adds the exported global, which points to `shapes` and `run`.
 LLVM::GlobalOp emitDescriptor(const Descriptor &descriptor, func::FuncOp shapes,
                               func::FuncOp run, SymbolTable &symbols);

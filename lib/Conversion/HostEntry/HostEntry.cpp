@@ -48,23 +48,6 @@ static void emitForwarder(const Twine &name, func::FuncOp callee,
       builder, func::CallOp::create(builder, callee, operands).getResults());
 }
 
-/// Whether `shapes` has the type that planning gives the shape function of
-/// `run`.
-static bool isShapeFunctionOf(func::FuncOp shapes, func::FuncOp run,
-                              const Descriptor &descriptor) {
-  ArrayRef<Parameter> parameters = descriptor.parameters;
-  size_t numArguments = parameters.size() - descriptor.numResults;
-  size_t numSizes = 1;
-  for (const Parameter &result : parameters.drop_front(numArguments))
-    numSizes += llvm::count_if(result.shape, ShapedType::isDynamic);
-  Builder builder(run.getContext());
-  return shapes && shapes.getBody().hasOneBlock() &&
-         shapes.getFunctionType() ==
-             builder.getFunctionType(
-                 run.getArgumentTypes().take_front(numArguments),
-                 SmallVector<Type>(numSizes, builder.getIndexType()));
-}
-
 static LogicalResult checkNamesAreFree(ModuleOp module) {
   for (auto symbol : module.getOps<SymbolOpInterface>()) {
     StringRef name = symbol.getName();
@@ -90,18 +73,12 @@ public:
   }
 
   LogicalResult emit(func::FuncOp function) {
-    auto shapesName =
-        function->getAttrOfType<FlatSymbolRefAttr>(kShapesAttrName);
-    if (!shapesName)
-      return function.emitOpError(
-          "has no shape function: run mgb-plan-workspace first");
     FailureOr<Descriptor> descriptor = describe(function);
     if (failed(descriptor))
       return failure();
-    auto shapes = symbols.lookup<func::FuncOp>(shapesName.getAttr());
-    if (!isShapeFunctionOf(shapes, function, *descriptor))
-      return function.emitOpError("does not match its shape function ")
-             << shapesName;
+    func::FuncOp shapes = findShapeFunction(function, *descriptor, symbols);
+    if (!shapes)
+      return failure();
 
     adaptShapeFunction(shapes, function, symbols);
     adaptRunFunction(function);
