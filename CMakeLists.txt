@@ -3,6 +3,7 @@ project(Mgb VERSION 0.1.0 LANGUAGES C CXX)
 
 option(MGB_BUILD_TESTS "Build mgb's tests" ${PROJECT_IS_TOP_LEVEL})
 option(MGB_BUILD_PYTHON "Build the Python package" OFF)
+option(MGB_ENABLE_HALIDE "Build the HALIDE backend of the JIT" OFF)
 
 include(GNUInstallDirs)
 include(cmake/Upstream.cmake)

@@ -8,7 +8,7 @@ CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
 .PHONY: bench-python bench-handwritten bench-export bench-linalg devices gpu-check wheel check-install
-.PHONY: test-aarch64 test-maths
+.PHONY: test-aarch64 test-halide test-maths
 
 build:
 	@scripts/setup.sh build python
@@ -41,6 +41,13 @@ test-aarch64: build
 	@scripts/setup.sh aarch64
 	scripts/build-aarch64-runner.sh
 	MGB_TEST_AARCH64=1 $(VENV)/pytest -k "not gpu" $(AARCH64_TESTS:%=test/python/test_%.py)
+
+# The next `make build` leaves the backend out again.
+test-halide: build
+	$(VENV)/pip install --quiet --group halide
+	cmake --preset default -DMGB_ENABLE_HALIDE=ON
+	cmake --build --preset default --target MgbCAPI
+	$(VENV)/pytest -m halide test/python/test_halide.py
 
 # conda-forge's MLIR needs the C++ library that comes with it.
 test-toolchain: export LDFLAGS += $(CONDA_PREFIX:%=-L%/lib)

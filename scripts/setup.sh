@@ -36,6 +36,7 @@ set_up_build() {
     ccache clang-22 cmake lld-22 ninja-build
     libdlpack-dev libgmock-dev libgtest-dev libpthreadpool-dev libsleef-dev
     libopenblas0-pthread opencl-c-headers
+    gcc # The tests compile generated C with it too.
   )
   [[ -n ${MLIR_DIR:-} ]] || packages+=(
     libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools

@@ -9,7 +9,7 @@
 
 namespace simulator {
 
-constexpr int kWarpSize = 16;
+constexpr int kWarpSize = 32;
 constexpr int kNumProcessors = 3;
 constexpr int kMaxThreads = 128;
 

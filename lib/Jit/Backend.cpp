@@ -14,7 +14,13 @@ using namespace mlir::mgb;
 namespace {
 
 struct Registry {
-  Registry() { backends.push_back(createMlirBackend()); }
+  Registry() {
+    backends.push_back(createMlirBackend());
+    backends.push_back(createNvrtcBackend());
+#ifdef MGB_ENABLE_HALIDE
+    backends.push_back(createHalideBackend());
+#endif
+  }
 
   static Registry &get() {
     // Never destroyed, since other threads may be compiling at exit.

@@ -9,10 +9,13 @@ mgb_add_library(MgbJit
   Expression.cpp
   Files.cpp
   GpuLowering.cpp
+  HostCode.cpp
   Imports.cpp
   Intermediates.cpp
   Linker.cpp
   MlirBackend.cpp
+  Nvrtc.cpp
+  NvrtcBackend.cpp
   Program.cpp
   Settings.cpp
   Specialize.cpp
@@ -21,3 +24,7 @@ mgb_add_library(MgbJit
 # Only generated code calls the maths libraries. The disk cache tells one build
 # from another by its ID.
 target_link_options(MgbJit INTERFACE LINKER:--no-as-needed LINKER:--build-id=sha1)
+
+if(MGB_ENABLE_HALIDE)
+  add_subdirectory(Halide)
+endif()

@@ -12,12 +12,13 @@ from .devices import Device, name_of
 
 
 @functools.cache
-def find_toolkit() -> str | None:
-    """The folder of NVIDIA's wheel of libdevice, unless `CUDA_HOME` names another."""
+def find_toolkit(needs_nvrtc: bool = False) -> str | None:
+    """The folder of NVIDIA's wheels, unless `CUDA_HOME` names another."""
     nvidia = None if "CUDA_HOME" in os.environ else importlib.util.find_spec("nvidia")
     for folder in (nvidia and nvidia.submodule_search_locations) or ():
-        for libdevice in Path(folder).glob("*/nvvm/libdevice"):
-            return str(libdevice.parents[1])
+        wanted = "*/lib/libnvrtc.so.*" if needs_nvrtc else "*/nvvm/libdevice"
+        for path in Path(folder).glob(wanted):
+            return str(path.parents[1])
     return None
 
 
@@ -42,7 +43,10 @@ class Options:
 
     def source(self, text: str, examples: Sequence[_core.Tensor] = ()) -> _core.Source:
         device = self.device or "cpu"
-        toolkit = find_toolkit() if device.partition(":")[0] == "cuda" else None
+        toolkit = None
+        if device.partition(":")[0] == "cuda":
+            backend = self.backend or os.environ.get("MGB_JIT_BACKEND", "")
+            toolkit = find_toolkit(needs_nvrtc=backend.upper() == "NVRTC")
         return _core.Source(
             text, self.function, self.backend, device, toolkit, examples
         )

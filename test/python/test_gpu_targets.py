@@ -4,7 +4,6 @@ import functools
 import os
 import re
 import subprocess
-import sysconfig
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +11,15 @@ import pytest
 
 import mgb
 from benchmarks.suites import load_suite
-from support import dtypes
+from support import capi, dtypes
 from support.build import BUILD_DIR
-from support.devices import require
+from support.devices import CUDA, StandIn, require, require_cuda_wheels
 from support.extents import Symbol
 from support.graph import Graph, elemwise
 from support.modes import MODES
 from support.printer import to_ir
 
 WORKLOADS = load_suite("core")
-CUDA = Path(sysconfig.get_path("purelib")) / "nvidia/cu13"
 OCML = Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc")
 
 # libdevice's f64 sin and cos keep the digits of a huge argument on the stack.
@@ -30,7 +28,7 @@ LIBDEVICE_STACK = {"haversine": 40}
 
 def translate(ir, output, target):
     if target.startswith("sm_"):
-        require(CUDA / "bin/ptxas", "NVIDIA's nvcc wheel is not installed")
+        require_cuda_wheels()
     if target.startswith("gfx"):
         require(OCML, "AMD's device libraries are missing: see `make devices`")
     tool = BUILD_DIR / "bin/mgb-translate"
@@ -56,10 +54,20 @@ def split_kernels(ptx):
     return re.split(r"^\.visible \.entry ", ptx, flags=re.MULTILINE)[1:]
 
 
+@pytest.fixture(params=["MLIR", "NVRTC"])
+def compile_for_sm_90(request):
+    """Each backend's way to PTX."""
+    if request.param == "MLIR":
+        return lambda ir: translate(ir, "ptx", "sm_90").decode()
+    StandIn()
+    options = {"device": "cuda", "backend": "NVRTC", "toolkit": require_cuda_wheels()}
+    return lambda ir: capi.print_stage(ir, capi.Stage.ASSEMBLY, **options)
+
+
 @pytest.mark.parametrize("is_dynamic", [False, True], ids=["static", "dynamic"])
 @pytest.mark.parametrize("name", WORKLOADS)
-def test_workload_on_sm_90(name, is_dynamic, tmp_path):
-    ptx = translate(trace(name, is_dynamic), "ptx", "sm_90").decode()
+def test_workload_on_sm_90(name, is_dynamic, compile_for_sm_90, tmp_path):
+    ptx = compile_for_sm_90(trace(name, is_dynamic))
     aligned = split_kernels(ptx)[0]
     wide = r"\.global\.(v4\.[bfu]32|v2\.[bfu]64)"
     assert re.search("st" + wide, aligned) or name == "column_sums"
@@ -89,11 +97,11 @@ def test_workload_on_other_devices(name):
 
 
 @pytest.mark.parametrize("dtype", dtypes.FLOATS)
-def test_ptx_is_exact(dtype):
+def test_ptx_is_exact(dtype, compile_for_sm_90):
     graph = Graph()
     a, b, c = (graph.argument(dtype, Symbol("n")) for _ in range(3))
     graph.returns(elemwise("sqrt", a) * b + c, a / b)
-    ptx = translate(to_ir(graph), "ptx", "sm_90").decode()
+    ptx = compile_for_sm_90(to_ir(graph))
     assert "sqrt.rn" in ptx
     assert not re.search(r"\.approx|\.full|\.ftz|fma|mad\S*\.f", ptx)
     # Without a rounding mode, ptxas may contract them.

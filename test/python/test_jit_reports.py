@@ -27,9 +27,9 @@ def _empty_memory_cache():
 def test_a_backend_is_chosen_by_argument_then_by_environment(monkeypatch):
     monkeypatch.setenv("MGB_JIT_BACKEND", "MLIR")
     check_scale(2)
-    monkeypatch.setenv("MGB_JIT_BACKEND", "HALIDE")
+    monkeypatch.setenv("MGB_JIT_BACKEND", "TVM")
     check_scale(2, backend="mlir")
-    with pytest.raises(capi.CompileError, match="'HALIDE', as MGB_JIT_BACKEND asks"):
+    with pytest.raises(capi.CompileError, match="'TVM', as MGB_JIT_BACKEND asks"):
         check_scale(2)
 
 

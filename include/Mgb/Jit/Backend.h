@@ -59,8 +59,11 @@ private:
   Properties properties;
 };
 
-/// The backend named MLIR, which is always registered.
+/// The backends named MLIR and NVRTC, which are always registered.
 std::unique_ptr<Backend> createMlirBackend();
+std::unique_ptr<Backend> createNvrtcBackend();
+/// The one named HALIDE, which only a build with `MGB_ENABLE_HALIDE` has.
+std::unique_ptr<Backend> createHalideBackend();
 
 /// Adds a backend for the life of the process. Its name must be new.
 llvm::Error registerBackend(std::unique_ptr<Backend> backend);

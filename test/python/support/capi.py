@@ -144,11 +144,13 @@ def _request(
     target=None,
     backend=None,
     device=None,
+    toolkit=None,
 ):
     """The first three arguments of each function that takes a source."""
     options = _Options(function and function.encode(), target and target.encode(), path)
     options.backend = backend and backend.encode()
     options.device = device and device.encode()
+    options.toolkit = toolkit and str(toolkit).encode()
     if examples is not None:
         options.arrays = list(map(np.asarray, examples))
         options.examples, options.num_examples = _tensors(options.arrays)
@@ -204,11 +206,11 @@ class Executable:
         arguments = *_request(ir, path, **options), byref(handle)
         _check(CompileError, lib.mgbCompile, *arguments)
         weakref.finalize(self, lib.mgbExecutableDestroy, handle)
-        self._entry = functools.partial(lib.mgbExecutableRun, handle)
-        self._companion = functools.partial(lib.mgbExecutableInferShapes, handle)
         self.num_kernels = lib.mgbExecutableGetNumKernels(handle)
         function = lib.mgbExecutableGetFunction(handle).contents
         self._num_results, self.code_address = function.num_results, function.run
+        self._entry = functools.partial(lib.mgbExecutableRun, handle)
+        self._companion = functools.partial(lib.mgbExecutableInferShapes, handle)
 
     def __call__(self, *arguments, out=None):
         """Runs the function and returns the list of its results."""
@@ -236,3 +238,13 @@ class Executable:
         _check(CallError, self._companion, byref(call))
         types = [(r.shape[: r.ndim], _NUMPY_TYPES[r.code, r.bits]) for r in results]
         return types, call.workspace_bytes
+
+
+class Exported(Executable):
+    """The same, through the entry points that a library has for `name`."""
+
+    def __init__(self, exports, name):
+        function = _Function.in_dll(exports, f"mgb_function_{name}")
+        self._num_results, self.num_kernels = function.num_results, function.num_kernels
+        self._entry = exports[f"mgb_run_{name}"]
+        self._companion = exports[f"mgb_shapes_{name}"]

@@ -2,11 +2,15 @@
 
 import ctypes
 import os
+import sysconfig
+from pathlib import Path
 
 import pytest
 
 from .build import BUILD_DIR, SOURCE_DIR
 
+# NVIDIA's wheels, which are laid out as the CUDA Toolkit is.
+CUDA = Path(sysconfig.get_path("purelib")) / "nvidia/cu13"
 _POCL = SOURCE_DIR / ".venv/opt/pocl/etc/OpenCL/vendors"
 
 # OpenCL's loader reads these once, so they are set before any test runs.
@@ -25,6 +29,12 @@ def require(path, reason):
 def require_opencl():
     require(_POCL, "PoCL is not installed: `make devices` does so, with micromamba")
     return "opencl"
+
+
+def require_cuda_wheels():
+    for part in "bin/ptxas", "lib/libnvrtc.so.13":
+        require(CUDA / part, "NVIDIA's wheels are not installed: see `make devices`")
+    return CUDA
 
 
 class StandIn:

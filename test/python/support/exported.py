@@ -27,15 +27,11 @@ def link(output, *arguments):
     return output
 
 
-class Library(capi.Executable):
+class Library(capi.Exported):
     """What `mgb.export` made, called through its C entry points."""
 
     def __init__(self, exported, folder):
         exported.save(folder)
         name = exported.name
         path = link(folder / f"{name}.so", "-shared", folder / f"{name}.o")
-        library = ctypes.CDLL(path)
-        self._entry = library[f"mgb_run_{name}"]
-        self._companion = library[f"mgb_shapes_{name}"]
-        function = capi._Function.in_dll(library, f"mgb_function_{name}")
-        self._num_results = function.num_results
+        super().__init__(ctypes.CDLL(path), name)

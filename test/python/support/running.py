@@ -57,6 +57,8 @@ def compile_graph(graph, path, target=None, examples=None):
 
 
 def compile_ir(ir, path, target=None, examples=None):
+    if callable(path):  # It compiles in a way of its own.
+        return path(ir, examples)
     if not isinstance(path, Gpu):
         if IS_EMULATED:
             return emulated.Executable(ir, path, examples)

@@ -79,14 +79,15 @@ TEST_F(BackendTest, RegistryFindsBackendsByDeviceAndName) {
                    : toString(backend.takeError());
   };
   EXPECT_EQ(add("OTHER"), "");
-  EXPECT_EQ(add("other"), "a backend is named 'other' already: this build has "
-                          "MLIR (any device), OTHER (cpu, opencl)");
+  EXPECT_EQ(add("other"),
+            "a backend is named 'other' already: this build has "
+            "MLIR (any device), NVRTC (cuda), OTHER (cpu, opencl)");
   EXPECT_EQ(find("cpu", ""), "MLIR");
   EXPECT_EQ(find("cpu", "Other"), "OTHER");
   EXPECT_EQ(find("opencl", ""), "MLIR");
   EXPECT_EQ(find("cuda", "other"),
             "backend 'other' does not run on cuda: this build has MLIR (any "
-            "device), OTHER (cpu, opencl)");
+            "device), NVRTC (cuda), OTHER (cpu, opencl)");
 }
 
 TEST_F(BackendTest, FusionKeepsToTheLimits) {
