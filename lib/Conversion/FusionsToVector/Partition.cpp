@@ -8,8 +8,10 @@ using namespace mlir::mgb;
 /// Few enough that merging their results in turn costs no time or accuracy.
 static constexpr int64_t kMaxChunks = 128;
 
-/// A chunk of columns must outweigh the row of partial results that it leaves.
-static constexpr int64_t kMinChunkRows = 64;
+/// A chunk of columns must outweigh the row of partial results that it leaves
+/// to one thread. The first two chunks gain the most, and may be shorter.
+static constexpr int64_t kMinChunkRows = 256;
+static constexpr int64_t kMinRowsToShare = 128;
 
 Partition::Partition(const LoopPlan &plan, IndexBuilder &index,
                      ValueRange symbols) {
@@ -55,12 +57,17 @@ Partition::Partition(const LoopPlan &plan, IndexBuilder &index,
   if (plan.isSplit()) {
     Value slots = index.div(index.constant(plan.numSlots), tileLength);
     Value most = index.min(slots, index.constant(kMaxChunks));
-    if (!plan.isAlongRow())
-      most = index.min(most, index.div(depth, index.constant(kMinChunkRows)));
+    Value two = index.constant(2);
+    if (!plan.isAlongRow()) {
+      Value least = index.select(
+          index.isAtMost(index.constant(kMinRowsToShare), depth), two, one);
+      most = index.min(
+          most,
+          index.max(index.div(depth, index.constant(kMinChunkRows)), least));
+    }
     Value wanted =
         index.select(isSerial, one, index.min(index.div(itemSize, task), most));
     // An even number is shared out more evenly.
-    Value two = index.constant(2);
     wanted = index.max(index.mul(index.div(wanted, two), two), one);
 
     Value extent = getSize(plan.rowLoops.front());

@@ -41,10 +41,19 @@ void VectorEmitter::prefetchAhead(const KernelNode &node) {
   if (plan.is(ScheduleKind::Tile)) {
     ahead = *stride * plan.schedule.getTile().value_or(0);
   } else if (plan.is(ScheduleKind::Column) && plan.isSplit()) {
-    ahead =
-        getStride(rowLoops.front().dim) * plan.schedule.getBlock().value_or(1);
-    if (estimate(ahead) < static_cast<double>(distance))
-      ahead = sign * distance;
+    const Loop &rows = rowLoops.front();
+    int64_t block = plan.schedule.getBlock().value_or(1);
+    Polynomial pitch = getStride(rows.dim);
+    if (estimate(pitch * block) >= static_cast<double>(distance))
+      ahead = pitch * block;
+    // The hardware runs further ahead of lines that are asked for in order.
+    if (*stride == 1 && rowLoops.size() == 1 &&
+        isConstantIntValue(work.numTiles, 1) &&
+        pitch == Polynomial(graph.getSize(plan.vectorLoop))) {
+      Polynomial row(getDim(rows.dim) - rows.begin);
+      ahead = ahead + row * (step.lanes - pitch) +
+              Polynomial(getDim(getVectorDim())) * (block - 1);
+    }
   } else if (plan.is(ScheduleKind::Column)) {
     ahead = *stride * plan.getWidth() * kColumnSteps;
   } else if (!plan.isSplit() && graph.getSweeps().size() > 1 &&
