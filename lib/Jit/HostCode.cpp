@@ -6,8 +6,6 @@
 #include "Mgb/Conversion/HostEntry.h"
 #include "Mgb/Export/LLVMIR.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/Linker/Linker.h"
 #include "llvm/Support/ScopedPrinter.h"
 
 using namespace mlir;
@@ -50,22 +48,7 @@ static void eraseEntries(ModuleOp module) {
   }
 }
 
-static llvm::Error linkBitcode(llvm::Module &module, StringRef bitcode) {
-  llvm::Expected<std::unique_ptr<llvm::Module>> library =
-      llvm::parseBitcodeFile({bitcode, "library"}, module.getContext());
-  if (!library)
-    return library.takeError();
-  (*library)->setTargetTriple(module.getTargetTriple());
-  (*library)->setDataLayout(module.getDataLayout());
-  if (llvm::Linker::linkModules(module, std::move(*library),
-                                llvm::Linker::LinkOnlyNeeded))
-    return llvm::createStringError("cannot link a backend's code");
-  return llvm::Error::success();
-}
-
-FailureOr<std::string>
-mgb::lowerFromLLVMDialect(ModuleOp module, Stage stage,
-                          ArrayRef<std::string> libraries) {
+FailureOr<std::string> mgb::lowerFromLLVMDialect(ModuleOp module, Stage stage) {
   if (failed(checkRunsHere(module)) || failed(nameImports(module)))
     return failure();
   llvm::TargetMachine *machine = getTargetMachine(module);
@@ -78,9 +61,6 @@ mgb::lowerFromLLVMDialect(ModuleOp module, Stage stage,
       exportLLVMIR(module, *machine, context);
   if (!exported)
     return failure();
-  for (const std::string &bitcode : libraries)
-    if (llvm::Error error = linkBitcode(*exported, bitcode))
-      return module.emitError(toString(std::move(error)));
   if (stage == Stage::LLVMIR)
     return llvm::to_string(*exported);
   return emitMachineCode(*exported, *machine,

@@ -8,10 +8,7 @@
 namespace mlir::mgb {
 
 /// Takes the host's code from `Stage::LLVMDialect` to a later stage.
-/// `libraries` are modules of bitcode that define some of what it calls.
-FailureOr<std::string>
-lowerFromLLVMDialect(ModuleOp module, Stage stage,
-                     ArrayRef<std::string> libraries = {});
+FailureOr<std::string> lowerFromLLVMDialect(ModuleOp module, Stage stage);
 
 } // namespace mlir::mgb
 

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -56,9 +57,12 @@ BodyConverter::Results BodyConverter::emitGpuOp(Operation *op) {
             !update.getType().isInteger(32))
           return std::nullopt;
         Value amount = lookupScalar(update.getValue());
-        return c.call(
-            amount.getType(), "mgb_atomic_add",
-            {getAddress(update.getMemref(), update.getIndices()), amount});
+        Value address = getAddress(update.getMemref(), update.getIndices());
+        // Adding 0 is how a grid barrier polls, and a load does that more
+        // cheaply.
+        if (matchPattern(update.getValue(), m_Zero()))
+          return c.call(amount.getType(), "mgb_poll", address);
+        return c.call(amount.getType(), "mgb_atomic_add", {address, amount});
       })
       .Case([&](vector::LoadOp load) {
         Type type = getCType(load.getType());

@@ -78,6 +78,12 @@ inline __device__ uint32_t mgb_atomic_add(uint32_t *address, uint32_t amount) {
   return before;
 }
 
+inline __device__ uint32_t mgb_poll(const volatile uint32_t *address) {
+  uint32_t value = *address;
+  __threadfence();
+  return value;
+}
+
 #define mgb_to_bits32(x) __float_as_uint(x)
 #define mgb_to_bits64(x) ((uint64_t)__double_as_longlong(x))
 #define mgb_from_bits32(x) __uint_as_float(x)

@@ -6,6 +6,7 @@
 #include "Mgb/Codegen/Passes.h"
 #include "Mgb/Conversion/MemRefParts.h"
 #include "Mgb/Conversion/Passes.h"
+#include "Mgb/Dialect/Externals.h"
 #include "Mgb/Dialect/Target.h"
 #include "Translator.h"
 
@@ -101,8 +102,9 @@ static Value emitFits(ImplicitLocOpBuilder &b, ValueRange arguments) {
                                constant(1 << 30));
 }
 
-/// Has `kernel` call Halide's `symbol`, and keeps its loops for large arrays.
-static void dispatch(func::FuncOp kernel, const std::string &symbol,
+/// Has `kernel` call `symbol`, which Halide's `code` defines, and keeps its
+/// loops for large arrays.
+static void dispatch(func::FuncOp kernel, StringRef symbol, StringRef code,
                      SymbolTable &symbols) {
   unsigned output =
       cast<BlockArgument>(findOnlyStore(kernel).getMemRef()).getArgNumber();
@@ -118,6 +120,7 @@ static void dispatch(func::FuncOp kernel, const std::string &symbol,
       kernel.getLoc(), symbol,
       b.getFunctionType(ValueRange(packed).getTypes(), b.getI32Type()));
   pipeline.setPrivate();
+  pipeline->setAttr(kSourceAttrName, b.getStringAttr(code));
   symbols.insert(pipeline);
 
   auto branch =
@@ -129,8 +132,8 @@ static void dispatch(func::FuncOp kernel, const std::string &symbol,
   func::CallOp::create(b, loops, arguments);
 }
 
-/// Lowers fusions to loops, and returns the bitcode of those that Halide takes.
-static FailureOr<std::vector<std::string>> lowerKernels(ModuleOp module) {
+/// Lowers fusions to loops, and hands Halide those that it can take.
+static LogicalResult lowerKernels(ModuleOp module) {
   DenseSet<Operation *> older(llvm::from_range,
                               llvm::make_pointer_range(*module.getBody()));
   if (failed(runPasses(module, [](OpPassManager &pm) {
@@ -147,22 +150,20 @@ static FailureOr<std::vector<std::string>> lowerKernels(ModuleOp module) {
   module.getContext()
       ->loadDialect<LLVM::LLVMDialect, memref::MemRefDialect,
                     scf::SCFDialect>();
-  std::vector<std::string> pipelines;
+  unsigned count = 0;
   for (func::FuncOp kernel : llvm::to_vector(module.getOps<func::FuncOp>())) {
-    std::string symbol = "mgb_halide" + std::to_string(pipelines.size());
+    std::string symbol = "mgb_halide" + std::to_string(count++);
     if (older.contains(kernel) || symbols.lookup(symbol))
       continue;
-    FailureOr<std::string> bitcode =
+    FailureOr<std::string> code =
         compileWithHalide(scalarSymbols.lookup<func::FuncOp>(kernel.getName()),
                           scalarSymbols, symbol);
-    if (failed(bitcode))
+    if (failed(code))
       return failure();
-    if (bitcode->empty())
-      continue;
-    dispatch(kernel, symbol, symbols);
-    pipelines.push_back(std::move(*bitcode));
+    if (!code->empty())
+      dispatch(kernel, symbol, *code, symbols);
   }
-  return pipelines;
+  return success();
 }
 
 namespace {
@@ -186,13 +187,13 @@ struct HalideBackend : Backend {
       return failure();
     if (stage == Stage::Scheduled)
       return printModule(module);
-    FailureOr<std::vector<std::string>> pipelines = lowerKernels(module);
-    if (failed(pipelines) || (stage >= Stage::LLVMDialect &&
-                              failed(runPasses(module, buildCpuLLVMStages))))
+    if (failed(lowerKernels(module)) ||
+        (stage >= Stage::LLVMDialect &&
+         failed(runPasses(module, buildCpuLLVMStages))))
       return failure();
     if (stage <= Stage::LLVMDialect)
       return printModule(module);
-    return lowerFromLLVMDialect(module, stage, *pipelines);
+    return lowerFromLLVMDialect(module, stage);
   }
 
   llvm::Expected<Executable> load(StringRef object,

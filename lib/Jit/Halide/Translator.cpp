@@ -241,7 +241,7 @@ FailureOr<std::string> mgb::compileWithHalide(func::FuncOp kernel,
   // Halide's LLVM is not ours, so its code crosses over as a file.
   SmallString<64> path;
   if (std::error_code error =
-          llvm::sys::fs::createTemporaryFile("mgb", "bc", path))
+          llvm::sys::fs::createTemporaryFile("mgb", "ll", path))
     return kernel.emitError("cannot make a temporary file: ")
            << error.message();
   llvm::FileRemover remover(path);
@@ -256,14 +256,14 @@ FailureOr<std::string> mgb::compileWithHalide(func::FuncOp kernel,
     hl::Func output = translator.translate(kernel, target);
     if (!output.defined())
       return std::string();
-    output.compile_to_bitcode(path.c_str(), translator.arguments, symbol,
-                              target);
+    output.compile_to_llvm_assembly(path.c_str(), translator.arguments, symbol,
+                                    target);
   } catch (const hl::Error &error) {
     return kernel.emitError("Halide failed: ") << error.what();
   }
-  auto bitcode = llvm::MemoryBuffer::getFile(path);
-  if (!bitcode)
+  auto code = llvm::MemoryBuffer::getFile(path);
+  if (!code)
     return kernel.emitError("cannot read Halide's code: ")
-           << bitcode.getError().message();
-  return (*bitcode)->getBuffer().str();
+           << code.getError().message();
+  return (*code)->getBuffer().str();
 }

@@ -12,7 +12,7 @@ namespace mlir::mgb {
 affine::AffineStoreOp findOnlyStore(func::FuncOp kernel);
 
 /// Compiles a kernel of affine loops, after `mgb-lower-source-math`, to LLVM
-/// bitcode that defines `symbol`. Gives nothing if the kernel does more than
+/// IR that defines `symbol`. Gives nothing if the kernel does more than
 /// compute each element of one array, and reports an error if Halide fails.
 ///
 /// The function takes, for each scalar, its bits as an i64. For each memref it
