@@ -28,7 +28,7 @@ def count_kernels(graph):
     return loops.count("call @mgb_halide"), len(kernels)
 
 
-@pytest.mark.parametrize("seed", choose_seeds(range(8)))
+@pytest.mark.parametrize("seed", choose_seeds(range(25, 35)))
 @pytest.mark.parametrize("exact", [True, False], ids=["exact", "bounded"])
 def test_random_graph(exact, seed):
     check_case(Case(seed, exact), halide)

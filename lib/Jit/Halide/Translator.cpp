@@ -1,6 +1,6 @@
 //===- Translator.cpp - From a loop nest to a Halide pipeline -------------===//
 //
-// Each buffer is flat. The loops become the domain of an update, which stores
+// Each buffer is flat. The loops become the domains of updates, which store
 // where the kernel does, so that Halide need know nothing of views or layouts.
 //
 //===----------------------------------------------------------------------===//
@@ -39,7 +39,9 @@ private:
 
   Expr addScalar();
   void addBuffer(Value memref, bool isOutput);
-  std::optional<hl::RDom> bindLoops(affine::AffineStoreOp store);
+  LogicalResult findLoops(affine::AffineStoreOp store);
+  void bindCounters(const hl::RDom &domain, int first);
+  hl::Stage update(hl::Func output, affine::AffineStoreOp store);
 
   /// Also notes if `value` has no translation, and then gives a zero.
   Expr get(Value value, Values &known);
@@ -51,7 +53,10 @@ private:
   Expr getOffset(AccessOp access);
 
   const SymbolTable &symbols;
-  Values values;
+  Values scalars, values;
+  /// The loops, innermost first.
+  SmallVector<Value> loops;
+  hl::Region ranges;
   /// Loop counters as the 32-bit integers that Halide can reason about.
   Values counters;
   DenseMap<Value, FlatBuffer> buffers;
@@ -174,28 +179,33 @@ Expr Translator::get(Value value, Values &known) {
   return known[value] = result;
 }
 
-/// The domain of the loops around `store`, innermost first.
-std::optional<hl::RDom> Translator::bindLoops(affine::AffineStoreOp store) {
-  SmallVector<affine::AffineForOp> loops;
-  hl::Region ranges;
+LogicalResult Translator::findLoops(affine::AffineStoreOp store) {
   for (Operation *op = store->getParentOp(); !isa<func::FuncOp>(op);
        op = op->getParentOp()) {
     auto loop = dyn_cast<affine::AffineForOp>(op);
     if (!loop || !loop.hasConstantLowerBound() || loop.getStepAsInt() != 1 ||
         loop.getConstantLowerBound() != 0 ||
         loop.getUpperBoundMap().getNumResults() != 1)
-      return std::nullopt;
+      return failure();
     AffineMap bound = loop.getUpperBoundMap();
     ranges.emplace_back(0, evaluate(bound.getResult(0), bound,
                                     loop.getUpperBoundOperands(), hl::Int(32)));
-    loops.push_back(loop);
+    loops.push_back(loop.getInductionVar());
   }
-  if (loops.empty())
-    return hl::RDom();
-  hl::RDom domain(ranges);
+  return success();
+}
+
+void Translator::bindCounters(const hl::RDom &domain, int first) {
   for (auto [number, loop] : llvm::enumerate(loops))
-    counters[loop.getInductionVar()] = domain[int(number)];
-  return domain;
+    counters[loop] = domain[first + int(number)];
+}
+
+/// Translates the body afresh, for the present counters.
+hl::Stage Translator::update(hl::Func output, affine::AffineStoreOp store) {
+  values = scalars;
+  Expr offset = getOffset(store);
+  output(offset) = get(store.getValue(), values);
+  return output.update(output.num_update_definitions() - 1);
 }
 
 hl::Func Translator::translate(func::FuncOp kernel, const hl::Target &target) {
@@ -204,27 +214,35 @@ hl::Func Translator::translate(func::FuncOp kernel, const hl::Target &target) {
     if (isa<MemRefType>(argument.getType()))
       addBuffer(argument, argument == store.getMemRef());
     else
-      values[argument] =
+      scalars[argument] =
           fromBits(getHalideType(argument.getType()), addScalar());
   }
-  std::optional<hl::RDom> domain = bindLoops(store);
-  if (!domain)
+  values = scalars;
+  if (failed(findLoops(store)))
     return {};
-  Expr offset = getOffset(store), element = get(store.getValue(), values);
-  if (!isComplete)
-    return {};
-
   hl::Func output("output");
-  output(hl::Var()) = hl::undef(element.type());
-  output(offset) = element;
+  output(hl::Var()) = hl::undef(getHalideType(store.getValue().getType()));
   output.output_buffer().dim(0).set_min(0);
-  // No two points of the domain store to one element.
-  if (domain->defined() &&
-      hl::Internal::expr_uses_var(offset, (*domain)[0].name()))
-    output.update().allow_race_conditions().vectorize(
-        (*domain)[0], target.natural_vector_size<float>(),
-        hl::TailStrategy::GuardWithIf);
-  return output;
+
+  // Whole vectors, then a scalar tail. With Halide's own guarded tails, some
+  // reversed views fail to compile or store out of bounds.
+  if (!loops.empty()) {
+    int lanes = target.natural_vector_size<float>();
+    Expr length = ranges.front().extent;
+    hl::Region whole = ranges;
+    whole.front().extent = length / lanes;
+    whole.emplace(whole.begin(), 0, lanes);
+    hl::RDom vectors(whole);
+    bindCounters(vectors, /*first=*/1);
+    counters[loops.front()] = vectors[1] * lanes + vectors[0];
+    // No two points of the domain store to one element.
+    update(output, store).allow_race_conditions().vectorize(vectors[0]);
+
+    ranges.front() = {length / lanes * lanes, length % lanes};
+    bindCounters(hl::RDom(ranges), /*first=*/0);
+  }
+  update(output, store);
+  return isComplete ? output : hl::Func();
 }
 
 affine::AffineStoreOp mgb::findOnlyStore(func::FuncOp kernel) {
