@@ -71,6 +71,7 @@ def test_options_reach_the_compiler_as_they_are(tmp_path):
         ({"tensorrt_root": "/* a"}, "which CMake reserves"),
         ({"install_dir": 'a" b'}, "which CMake reserves"),
         ({"plugin_namespace": "a\0b"}, "no control characters"),
+        (r'{"flags": ["-a\":"], "fl\u0061gs" : []}', "option 'flags' is given twice"),
         ("[]", "must be a JSON object"),
         ('{"libs": [],\n}', r"options.json: \[2:"),
     ],
@@ -79,6 +80,13 @@ def test_bad_options_write_nothing(options, message, tmp_path):
     with pytest.raises(RuntimeError, match=message):
         generate(tmp_path, options)
     assert os.listdir(tmp_path) == ["options.json"]
+
+
+def test_names_survive_trigraphs(tmp_path):
+    project = generate(tmp_path, {"plugin_namespace": 'a??/"; b'})
+    includes = f"-I{SOURCE_DIR}/include"
+    text = run("clang-22", "-E", "-trigraphs", includes, project / "Plugins.cpp")
+    assert rb'"a\?\?/\"; b"' in text
 
 
 def test_options_as_windows_saves_them(tmp_path):

@@ -5,7 +5,6 @@
 #include "Expressions.h"
 #include "Mgb/Dialect/Types.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Format.h"
 
 #include <charconv>
 
@@ -41,20 +40,6 @@ Type mgb::getCType(Type type) {
     if (type.isInteger(width))
       return IntegerType::get(context, width, IntegerType::Unsigned);
   return {};
-}
-
-std::string mgb::quoteForC(StringRef text) {
-  std::string quoted;
-  llvm::raw_string_ostream stream(quoted);
-  stream << '"';
-  // A question mark could begin a trigraph.
-  for (char c : text) {
-    if (llvm::isPrint(c))
-      stream << (StringRef("\"\\?").contains(c) ? "\\" : "") << c;
-    else
-      stream << llvm::format("\\%03o", uint8_t(c));
-  }
-  return quoted + '"';
 }
 
 Type CBuilder::getOpaqueType(StringRef name) {

@@ -14,9 +14,6 @@ enum class Language : uint8_t { C, Cuda };
 /// is its bits.
 Type getCType(Type type);
 
-/// A string literal that stands for `text`, whatever that holds.
-std::string quoteForC(StringRef text);
-
 /// Emits ops on values that have C's types.
 class CBuilder : public ImplicitLocOpBuilder {
 public:

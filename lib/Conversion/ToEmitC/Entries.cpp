@@ -5,6 +5,7 @@
 #include "../HostEntry/Descriptor.h"
 #include "BodyConverter.h"
 
+#include "Mgb/Codegen/CLiterals.h"
 #include "Mgb/Conversion/HostEntry.h"
 #include "Mgb/Dialect/Externals.h"
 #include "Mgb/Transforms/Signature.h"

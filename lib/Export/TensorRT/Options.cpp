@@ -3,6 +3,7 @@
 #include "Mgb/Dialect/Source.h"
 #include "Mgb/Export/TensorRT.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -108,6 +109,21 @@ static llvm::Error readOption(StringRef key, const json::Value &value,
                            llvm::join(keys, ", "));
 }
 
+/// LLVM's parser keeps the last of two equal keys. `text` is valid JSON.
+static std::optional<std::string> findRepeatedKey(StringRef text) {
+  llvm::StringSet<> keys;
+  while (!(text = text.substr(text.find('"'))).empty()) {
+    size_t end = 1;
+    while (text[end] != '"')
+      end += text[end] == '\\' ? 2 : 1;
+    json::Value string = cantFail(json::parse(text.take_front(end + 1)));
+    text = text.drop_front(end + 1).ltrim();
+    if (text.starts_with(":") && !keys.insert(*string.getAsString()).second)
+      return string.getAsString()->str();
+  }
+  return std::nullopt;
+}
+
 llvm::Expected<TensorRTOptions> TensorRTOptions::load(StringRef path) {
   auto buffer = loadSource(path);
   if (!buffer)
@@ -130,6 +146,8 @@ llvm::Expected<TensorRTOptions> TensorRTOptions::load(StringRef path) {
             readOption(entry->first, entry->second, folder, options))
       return refuse("option '" + StringRef(entry->first) + "' " +
                     toString(std::move(error)));
+  if (std::optional<std::string> key = findRepeatedKey((*buffer)->getBuffer()))
+    return refuse("option '" + *key + "' is given twice");
   return options;
 }
 

@@ -1,6 +1,7 @@
 //===- Project.cpp - The files of a TensorRT project ----------------------===//
 
 #include "../Translation.h"
+#include "Mgb/Codegen/CLiterals.h"
 #include "Mgb/Conversion/DLPack.h"
 #include "Mgb/Conversion/HostEntry.h"
 #include "Mgb/Export/Header.h"
@@ -30,12 +31,6 @@ constexpr File kFixedFiles[] = {
 
 /// Its presence marks a folder as ours.
 constexpr StringLiteral kDescriptionName = "mgb-project.json";
-
-static std::string quote(StringRef text) {
-  std::string literal = "\"";
-  llvm::raw_string_ostream(literal).write_escaped(text) << '"';
-  return literal;
-}
 
 template <typename Range, typename Printer>
 static std::string brace(Range &&items, Printer print) {
@@ -74,9 +69,9 @@ const std::vector<mgb::tensorrt::PluginSpec> &mgb::tensorrt::getPlugins() {
 )";
   for (const Plugin &plugin : plugins) {
     std::vector<std::string> members = {
-        quote(plugin.name),
-        quote(options.pluginVersion),
-        quote(options.pluginNamespace),
+        quoteForC(plugin.name),
+        quoteForC(options.pluginVersion),
+        quoteForC(options.pluginNamespace),
         brace(plugin.rows,
               [](const Row &row) {
                 return ("&" + kDescriptorPrefix + row.function).str();
@@ -85,7 +80,7 @@ const std::vector<mgb::tensorrt::PluginSpec> &mgb::tensorrt::getPlugins() {
               [](unsigned input) { return llvm::utostr(input); }),
         brace(plugin.arguments.attributes,
               [](const PluginAttribute &each) -> std::string {
-                return llvm::formatv("{{{0}, {1}, {2}}", quote(each.name),
+                return llvm::formatv("{{{0}, {1}, {2}}", quoteForC(each.name),
                                      each.argument,
                                      printDefault(each.defaultValue));
               }),
