@@ -41,6 +41,19 @@ static void markNarrowIntegers(func::FuncOp callee, FunctionType prototype) {
   }
 }
 
+/// In source, a declaration must agree with any that C's headers have.
+static void markSignedIntegers(func::FuncOp callee, FunctionType prototype) {
+  auto isSigned = [](Type type) {
+    return type.isSignlessInteger() && !type.isInteger(1);
+  };
+  auto mark = UnitAttr::get(callee.getContext());
+  for (auto [position, type] : llvm::enumerate(prototype.getInputs()))
+    if (isSigned(type))
+      callee.setArgAttr(position, "llvm.signext", mark);
+  if (isSigned(prototype.getResult(0)))
+    callee.setResultAttr(0, "llvm.signext", mark);
+}
+
 namespace {
 
 /// Emits one `mgb.evaluate` through one variant.
@@ -194,7 +207,9 @@ struct LowerScalarCalls
           tables.getSymbolTable(SymbolTable::getNearestSymbolTable(op)));
       if (failed(callee))
         return failure();
-      if (variant.lanes == 0 && !isOnDevice)
+      if (!backend.empty())
+        markSignedIntegers(*callee, prototype.getFunctionType());
+      else if (variant.lanes == 0 && !isOnDevice)
         markNarrowIntegers(*callee, prototype.getFunctionType());
     }
     op.replaceAllUsesWith(Evaluation(op, variant, *callee).emit());

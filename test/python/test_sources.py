@@ -183,6 +183,19 @@ def test_c_calls_a_function_given_as_source():
     assert y.tolist() == [1.5, 3, 24]
 
 
+def test_c_calls_what_its_headers_declare():
+    run = CHECKED["c"]("""
+    mgb.extern @ldexpf(f32, i32) -> f32 implementations [
+      #mgb.implementation<backend = "c">]
+    mgb.extern @ilogbf(f32) -> i32 implementations [#mgb.implementation<backend = "c">]
+    func.func @main(%x: tensor<2xf32>, %n: i32) -> tensor<2xi32> {
+      %0 = mgb.call @ldexpf(%x, %n) : (tensor<2xf32>, i32) -> tensor<2xf32>
+      %1 = mgb.call @ilogbf(%0) : (tensor<2xf32>) -> tensor<2xi32>
+      return %1 : tensor<2xi32>
+    }""")
+    assert run(np.array([1, 64], f32), np.int32(-3))[0].tolist() == [-3, 3]
+
+
 def test_nvrtc_calls_a_function_given_as_source():
     StandIn()
     options = {"device": "cuda", "backend": "NVRTC", "toolkit": require_cuda_wheels()}

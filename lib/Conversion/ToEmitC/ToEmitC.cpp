@@ -107,14 +107,20 @@ FailureOr<emitc::FuncOp> FileConverter::declare(FunctionOpInterface function) {
                 function.getArgumentTypes(),
                 [](Type type) { return getPartTypes(type).front(); })
           : getAllPartTypes(function.getArgumentTypes());
-  if (function.isExternal() && inputs.size() == function.getNumArguments())
-    for (auto [position, type] : llvm::enumerate(inputs))
-      if (type.isInteger() && function.getArgAttr(position, "llvm.signext"))
-        type =
-            c.getIntegerType(type.getIntOrFloatBitWidth(), /*isSigned=*/true);
   SmallVector<Type> results = getAllPartTypes(function.getResultTypes());
   if (results.size() > 1)
     return function.emitOpError("must give at most one scalar, as C does");
+  if (function.isExternal() && inputs.size() == function.getNumArguments()) {
+    auto restoreSign = [&](Type &type, Attribute isSigned) {
+      if (type.isInteger() && isSigned)
+        type =
+            c.getIntegerType(type.getIntOrFloatBitWidth(), /*isSigned=*/true);
+    };
+    for (auto [position, type] : llvm::enumerate(inputs))
+      restoreSign(type, function.getArgAttr(position, "llvm.signext"));
+    for (Type &type : results)
+      restoreSign(type, function.getResultAttr(0, "llvm.signext"));
+  }
   auto copy = emitc::FuncOp::create(c, function.getName(),
                                     c.getFunctionType(inputs, results));
   copy.setSpecifiersAttr(c.getStrArrayAttr(
