@@ -38,6 +38,7 @@ class Tape:
     def __init__(self, leaf_count: int) -> None:
         self.constants: list[Any] = []
         self.steps: list[Step] = []
+        self.shows_sizes = False  # Whether an array's extents are scalars too.
         self._leaf_count = leaf_count
 
     @property
@@ -68,6 +69,9 @@ class Tape:
             self.require(np.generic.tobytes, (register,), number.tobytes())
         else:
             self.require(None, (register,), number)
+
+    def rely_on(self, *numbers: Any) -> None:
+        """The graph is right only for these sizes. A plan serves no others anyway."""
 
 
 class Form(NamedTuple):

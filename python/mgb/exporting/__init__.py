@@ -63,10 +63,14 @@ def export(
 
     args = tuple(example_args)
     axes = {_find(function, args, key): each for key, each in (dynamic or {}).items()}
+    if len(axes) != len(dynamic or {}):
+        raise ValueError("dynamic has both the name and the position of one argument")
     emitter = Emitter(generalize(Sampler(function, args, axes)), {})
 
     def print_module(with_locations: bool) -> str:
-        text = emitter.text(with_locations).replace("@main", f'@"{name}"', 1)
+        text = emitter.text(with_locations).replace(
+            "func @main(", f'func @"{name}"(', 1
+        )
         return Options(fastmath=fastmath).module(text)
 
     toolkit = find_toolkit() if target and target.startswith("sm_") else None

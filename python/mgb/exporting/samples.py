@@ -13,6 +13,8 @@ from ..graph import Program
 from ..layout import Array, Layout, Shape, is_view
 from ..plan import leaves_of
 from ..tracing import trace_call
+from ..tracing.scalar import example as value_of
+from .uses import SizeTape
 
 # For each axis of an argument, the name of its size, or None if it is fixed.
 Axes = Sequence[str | None]
@@ -25,6 +27,7 @@ class Sample:
     program: Program
     # The value of each of the program's arguments that is not the function's.
     constants: dict[int, Array]
+    uses: SizeTape
 
 
 class Sampler:
@@ -72,13 +75,14 @@ class Sampler:
             for example, shape in zip(self.examples, self.shapes(sizes), strict=True)
         )
         state = State(State.roots(self.function, (self._args, {})), trusting=False)
-        outcome = trace_call(self._bind(), arrays, {}, state)
+        uses = SizeTape(len(arrays))
+        outcome = trace_call(self._bind(), arrays, {}, state, lambda _: uses)
         constants = {
             position: _as_stored(outcome.tape.constants[-1 - tensor.source])
             for position, tensor in enumerate(outcome.program.arguments)
             if tensor.source is not None and tensor.source < 0
         }
-        return Sample(outcome.program, constants)
+        return Sample(outcome.program, constants, uses)
 
     def _bind(self) -> Callable[..., Any]:
         """The function from its exported arguments to a list of new arrays."""
@@ -89,7 +93,7 @@ class Sampler:
                 lambda x: next(given) if self.is_argument(x) else x, self._args
             )
             results = leaves_of(self.function(*args))
-            return [np.copy(x, order="C") for x in results if x is not None]
+            return [np.copy(value_of(x), order="C") for x in results if x is not None]
 
         flat.__wrapped__ = self.function  # type: ignore[attr-defined]
         return flat

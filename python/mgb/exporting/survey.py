@@ -1,11 +1,14 @@
 """Finds how a program's numbers follow its sizes.
 
 A trace has only concrete numbers. One that differs between traces gets the formula that
-fits it on a grid of sizes, which must then hold off the grid too.
+fits it on a grid of sizes, which must then hold off the grid too. That is enough
+only for arithmetic, so the function may make no other use of a number that differs.
 """
 
 import contextlib
+import itertools
 import math
+import operator
 from collections.abc import Callable
 
 import numpy as np
@@ -17,6 +20,8 @@ from .samples import Sample, Sampler, Sizes
 
 # How large an argument is made, to find a limit such as that of `x[:1000]`.
 _MANY_ELEMENTS = 1 << 22
+# Each combination of remainders takes a trace to check.
+_MAX_REMAINDERS = 1024
 
 Reader = Callable[[Sample], Array]
 
@@ -45,6 +50,7 @@ class Survey:
         for i, n in enumerate(example):
             repeats = max(list(of.values()).count(i) for of in sampler.symbols)
             self._probe_axis(i, n * (factor**2 if repeats == 1 else factor))
+        self._probe_divisions()
 
     def varies(self, read: Reader) -> bool:
         first = read(self.first)
@@ -71,6 +77,14 @@ class Survey:
         if sizes in self._samples:
             return
         sample = self._samples[sizes] = self._sampler.trace(sizes)
+        for location, numbers in self.first.uses.relied_on.items():
+            if sample.uses.relied_on.get(location, numbers) != numbers:
+                raise TraceError.at(
+                    location,
+                    "Python needs the value of a dynamic size here",
+                    "Write x.shape[0] for len(x), use it only with +, -, *, // and "
+                    "traced arrays, and keep slices within bounds. Or fix that axis.",
+                )
         program = self.first.program
         pairs = zip(
             program.nodes, sample.program.nodes, program.locations, strict=False
@@ -95,6 +109,24 @@ class Survey:
         for i, n in enumerate(self._example):
             for size in range(n + 1, n + divisor):
                 self._probe_axis(i, size)
+
+    def _probe_divisions(self) -> None:
+        """Tries every combination of the remainders that the function could see."""
+        periods = [1] * len(self._example)
+        for (location, period), dividends in self.first.uses.dividends.items():
+            for sizes, sample in self._samples.items():
+                moved = [i for i, n in enumerate(sizes) if n != self._example[i]]
+                others = sample.uses.dividends.get((location, period), dividends)
+                if len(moved) == 1 and others != dividends:
+                    periods[moved[0]] = math.lcm(periods[moved[0]], period)
+            if math.prod(periods) > _MAX_REMAINDERS:
+                raise TraceError.at(
+                    location,
+                    f"dynamic sizes leave more than {_MAX_REMAINDERS} remainders here",
+                    "Fix the axes that it divides.",
+                )
+        for steps in itertools.product(*map(range, periods)):
+            self._probe(tuple(map(operator.add, self._example, steps)))
 
     def _describe(self, sizes: Sizes) -> str:
         pairs = zip(self._sampler.names, sizes, strict=True)

@@ -15,6 +15,7 @@ from ..layout import DType, Layout, Shape
 from . import namespace
 from .registry import IMPLEMENTATIONS
 from .scalar import IN_PLACE_OPERATORS, example
+from .sizes import call_on_numbers, shown
 from .trace import Memory, Trace, Traced
 
 OUTSIDE = "Do that outside the compiled function, and pass the result in."
@@ -79,6 +80,11 @@ class Tracer(Traced, NDArrayOperatorsMixin):
 
     def _call(self, function: Any, name: str, *args: Any, **kwargs: Any) -> Any:
         check_open(self)
+        if self._trace.tape.shows_sizes:
+            args = (function, name, *args)
+            result = call_on_numbers(self._trace, self._call, *args, **kwargs)
+            is_size = function in (np.shape, np.size)
+            return shown(self._trace, result) if is_size else result
         if function not in IMPLEMENTATIONS:
             raise self._trace.refuse(f"cannot trace {name}", OUTSIDE)
         implementation = IMPLEMENTATIONS[function]
@@ -122,13 +128,15 @@ class Tracer(Traced, NDArrayOperatorsMixin):
     def __len__(self) -> int:
         if not self.shape:
             raise TypeError("len() of unsized object")
-        return self.shape[0]
+        # Python turns whatever this returns into a plain int.
+        self._trace.tape.rely_on(self._layout.shape[0])
+        return self._layout.shape[0]
 
     def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(len(self)))
 
     def __repr__(self) -> str:
-        return f"<traced {self.dtype} array of shape {self.shape}>"
+        return f"<traced {self.dtype} array of shape {self._layout.shape}>"
 
     def _refuse_values(self, *args: Any, **kwargs: Any) -> NoReturn:
         check_open(self)
@@ -162,9 +170,13 @@ class Tracer(Traced, NDArrayOperatorsMixin):
         """For `isinstance`."""
         return np.ndarray
 
+    @property
+    def shape(self) -> Shape:
+        shape = self._layout.shape
+        return shown(self._trace, shape) if self._trace.tape.shows_sizes else shape
+
     dtype: DType = property(lambda self: self._memory.value.dtype)  # type: ignore[assignment]
-    shape: Shape = property(lambda self: self._layout.shape)  # type: ignore[assignment]
-    ndim: int = property(lambda self: len(self.shape))  # type: ignore[assignment]
+    ndim: int = property(lambda self: len(self._layout.shape))  # type: ignore[assignment]
     size: int = property(lambda self: math.prod(self.shape))  # type: ignore[assignment]
     itemsize = property(lambda self: self.dtype.itemsize)
     nbytes = property(lambda self: self.size * self.itemsize)

@@ -92,8 +92,9 @@ def trace_call(
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
     state: State,
+    make_tape: Callable[[int], Tape] = Tape,
 ) -> Outcome:
-    call = _Call(function, (args, kwargs), state)
+    call = _Call(function, (args, kwargs), state, make_tape)
     token = _is_tracing.set(True)
     try:
         return call.finish(call.run())
@@ -107,10 +108,14 @@ def trace_call(
 
 class _Call:
     def __init__(
-        self, function: Callable[..., Any], arguments: Any, state: State
+        self,
+        function: Callable[..., Any],
+        arguments: Any,
+        state: State,
+        make_tape: Callable[[int], Tape],
     ) -> None:
         self.function, self.leaves = function, leaves_of(arguments)
-        self.trace = Trace(len(self.leaves), state)
+        self.trace = Trace(make_tape(len(self.leaves)), state)
         self.stand_ins = [self._stand_in(*entry) for entry in enumerate(self.leaves)]
         self.registers = {id(x): i for i, x in enumerate(self.stand_ins)}
         replacements = iter(self.stand_ins)

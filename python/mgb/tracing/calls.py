@@ -9,6 +9,7 @@ from ..graph import Value
 from ..layout import DType, Layout, result_layout
 from .array import new_array
 from .operands import Operand, as_operand, converted, layouts_of, promotion_type
+from .scalar import example
 from .trace import Trace, Traced
 
 
@@ -42,6 +43,8 @@ def trace_external(
     args: Sequence[Any],
 ) -> Any:
     """A scalar function has no `tensor_results`. It lays its own out as a ufunc."""
+    if trace.tape.shows_sizes:
+        args = list(map(example, args))
     operands = [as_operand(trace, x) for x in args]
     inputs = [
         _convert(trace, name, *pair) for pair in zip(operands, parameters, strict=True)

@@ -55,8 +55,12 @@ def _clip(
     low, high = min if a_min is None else a_min, max if a_max is None else a_max
     if x.dtype.kind in "iu":
         limits = np.iinfo(x.dtype)
-        low = None if type(example(low)) is int and low <= limits.min else low
-        high = None if type(example(high)) is int and high >= limits.max else high
+        if type(example(low)) is int and low <= limits.min:
+            trace.tape.rely_on(low)
+            low = None
+        if type(example(high)) is int and high >= limits.max:
+            trace.tape.rely_on(high)
+            high = None
     bounds = {
         mode: as_operand(trace, bound)
         for mode, bound in (("max", low), ("min", high))

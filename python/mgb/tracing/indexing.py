@@ -1,12 +1,14 @@
 """Basic indexing: integers, slices, `...` and None."""
 
 import operator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..graph import NEW_AXIS, Value
 from ..layout import Layout
+from ..plan import Tape
 from .array import OUTSIDE, ScalarTracer, Tracer, View, new_array
 from .manipulation import shuffled
 from .operands import as_operand, converted
@@ -35,11 +37,23 @@ def _expand(x: Tracer, index: tuple[Any, ...]) -> list[Any]:
     return items
 
 
-def _range(item: Any, extent: int) -> range:
-    if isinstance(item, slice):
-        return range(extent)[item]
-    start = range(extent)[item]
-    return range(start, start + 1)
+def _range(tape: Tape, item: Any, extent: int) -> range:
+    if not isinstance(item, slice):
+        start = range(extent)[item]
+        return range(start, start + 1)
+    indices = range(extent)[item]
+    # The graph does not record that a bound counted from the end, or was clamped.
+    for bound, found in (item.start, indices.start), (item.stop, indices.stop):
+        if bound is None:
+            continue
+        bound = operator.index(bound)
+        if bound < 0:
+            tape.rely_on(bound)
+        if found != (bound + extent if bound < 0 else bound):
+            tape.rely_on(bound, extent)
+    if not indices:
+        tape.rely_on(indices.stop - indices.start)
+    return indices
 
 
 def _sliced(x: Tracer, ranges: list[range]) -> Tracer:
@@ -64,7 +78,7 @@ def _select(x: Tracer, index: tuple[Any, ...]) -> Tracer:
     items = _expand(x, index)
     cuts = [item for item in items if item is not None]
     if any(not isinstance(cut, slice) or cut != slice(None) for cut in cuts):
-        x = _sliced(x, list(map(_range, cuts, x.shape)))
+        x = _sliced(x, list(map(partial(_range, x._trace.tape), cuts, x.shape)))
     axes = iter(range(x.ndim))
     numbered = [(item, NEW_AXIS if item is None else next(axes)) for item in items]
     return shuffled(

@@ -47,6 +47,8 @@ def _expand_dims(trace: Trace, a: Tracer, axis: Any) -> Tracer:
 
 @implements(np.squeeze)
 def _squeeze(trace: Trace, a: Tracer, axis: Any = None) -> Tracer:
+    if axis is None:
+        trace.tape.rely_on(*a.shape)
     units = [i for i, extent in enumerate(a.shape) if extent == 1]
     dropped = units if axis is None else normalize_axis_tuple(axis, a.ndim)
     return shuffled(a, [i for i in range(a.ndim) if i not in dropped])

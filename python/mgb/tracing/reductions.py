@@ -209,13 +209,12 @@ class _Statistic(_Reduction):
                 count,
                 converted(self.trace, as_operand(self.trace, ddof), self.wide),
             )
-            divisor = graph.elemwise("max", freedom, 0)
         elif ddof == 0:
             return self.apply("mean", value)
         else:
-            divisor = converted(
-                self.trace, as_operand(self.trace, max(self.count - ddof, 0)), self.wide
-            )
+            operand = as_operand(self.trace, self.count - ddof)
+            freedom = converted(self.trace, operand, self.wide)
+        divisor = graph.elemwise("max", freedom, 0)
         return graph.elemwise("true_div", self.apply("sum", value), divisor)
 
     def finish(self, value: Value) -> Tracer:

@@ -28,9 +28,9 @@ class Memory:
 
 
 class Trace:
-    def __init__(self, leaf_count: int, state: State) -> None:
+    def __init__(self, tape: Tape, state: State) -> None:
         self.graph = Graph()
-        self.tape = Tape(leaf_count)
+        self.tape = tape
         self.state = state
         self.operators = state.watch_operators()
         self.is_open = True

@@ -103,6 +103,7 @@ def _compare_beyond_range(
     side = -1 if numbers[0] < limits.min else 1 if numbers[0] > limits.max else 0
     if not side:
         return None
+    trace.tape.rely_on(numbers[0])
     answer = ufunc(*(side if is_weak(x) else 0 for x in operands))
     ((shape, _),) = layouts_of(operands)
     return trace.graph.broadcast(trace.graph.constant(answer, answer.dtype), shape)

@@ -1,5 +1,7 @@
 """`mgb.export`, checked by calling its C entry points."""
 
+import itertools
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -9,6 +11,8 @@ from support.capi import CallError
 from support.exported import Library
 
 WEIGHTS = np.arange(12, dtype=np.float32).reshape(3, 4)
+TICKS = itertools.count()
+NEEDS_VALUE = r"test_exporting.py:\d+: Python needs the value of a dynamic size"
 
 
 def ones(*shape):
@@ -39,14 +43,14 @@ def test_layer_norm(tmp_path, rng):
     "f",
     [
         lambda x: x.reshape(-1),
-        lambda x: x.reshape(len(x), 2, -1).max(-1),
+        lambda x: x.reshape(x.shape[0], 2, -1).max(-1),
         lambda x: x[1:] - x[:-1],
-        lambda x: (x[: len(x) // 2], x[len(x) // 2 :], x[::3], x[::-1]),
+        lambda x: (x[: x.shape[0] // 2], x[x.shape[0] // 2 :], x[::3], x[::-1]),
         lambda x: np.concatenate([x, x]).T,
-        lambda x: x.sum(0) / len(x) + x.size,
-        lambda x: np.broadcast_to(x[:, :1], (len(x), len(x))),
+        lambda x: x.sum(0) / x.shape[0] + x.size,
+        lambda x: np.broadcast_to(x[:, :1], (x.shape[0], x.shape[0])),
         lambda x: x + x.var(ddof=1),
-        lambda x: x[: (len(x) + 1) // 5 + 1],
+        lambda x: x[: (x.shape[0] + 1) // 5 + 1],
     ],
 )
 def test_shapes_and_numbers_follow_the_sizes(f, tmp_path, rng):
@@ -57,6 +61,47 @@ def test_shapes_and_numbers_follow_the_sizes(f, tmp_path, rng):
         expected = f(x) if isinstance(f(x), tuple) else [f(x)]
         for found, wanted in zip(function(x), expected, strict=True):
             np.testing.assert_allclose(found, wanted, 1e-12, strict=True)
+
+
+def test_python_may_use_whatever_does_not_vary(tmp_path, rng):
+    def f(x, y):
+        rows, width = x.shape
+        assert x.shape == y.shape
+        assert rows % 2 == 0
+        scale = width**-0.5 if len(x.T) > 2 else 1
+        ramp = np.arange(width) / np.sqrt(width) + np.ones(x.shape[1:])
+        return (x * scale + ramp * y[:, :100]).reshape(rows // 2, -1), rows * rows
+
+    axes = ["n", None]
+    exported = mgb.export(f, [np.ones((4, 3))] * 2, {"x": axes, "y": axes})
+    x, y = rng.standard_normal((2, 10, 3))
+    for found, wanted in zip(Library(exported, tmp_path)(x, y), f(x, y), strict=True):
+        np.testing.assert_array_equal(found, wanted, strict=True)
+
+
+def test_remainders_are_tried_together():
+    def f(x):
+        return x + (x.shape[0] % 2) * (x.shape[1] % 2)
+
+    with pytest.raises(mgb.TraceError, match="is no sum, product"):
+        mgb.export(f, [ones(4, 4)], {"x": ["n", "m"]})
+
+
+def test_variance_of_too_few_elements(tmp_path):
+    exported = mgb.export(lambda x: x.var(ddof=3), [ones(8)], {0: ["n"]}, name="f")
+    assert Library(exported, tmp_path)(np.float32([1, 2]))[0] == np.inf
+
+
+def test_externals_take_sizes_and_keep_their_names(tmp_path):
+    power = mgb.Extern("main_power", "(f64, f64) -> f64")
+    mgb.register_extern("main_power", symbol="pow")
+    try:
+        exported = mgb.export(
+            lambda x: power(x, x.size), [np.ones(4)], {0: ["n"]}, name="f"
+        )
+    finally:
+        mgb.unregister_extern("main_power")
+    assert Library(exported, tmp_path)(np.full(3, 2.0))[0].tolist() == [8, 8, 8]
 
 
 def test_arguments_keep_their_order_and_all_else_is_fixed(tmp_path):
@@ -104,11 +149,25 @@ def test_other_targets(opencl, tmp_path):
 @pytest.mark.parametrize(
     ("f", "message"),
     [
-        (lambda x: x + 1 if len(x) < 1000 else x * 2, "computes something else"),
-        (lambda x: sum(x[i] for i in range(len(x))), "computes something else"),
-        (lambda x: x / len(x) ** 0.5, "is no sum, product or whole quotient"),
-        (lambda x: x[:1000] + 1, "is no sum, product|computes something else"),
-        (lambda x: x + np.arange(len(x)), "depends on a dynamic size"),
+        (lambda x: x + 1 if x.size < 10**9 else x * 2, NEEDS_VALUE),
+        (lambda x: x * 2 if np.shape(x)[0] == 77 else x, NEEDS_VALUE),
+        (lambda x: x * 2 if np.size(x) % 16 == 11 else x, NEEDS_VALUE),
+        (lambda x: x * 2 if len(x) == 1 else x, NEEDS_VALUE),
+        (lambda x: x if x.nbytes else -x, NEEDS_VALUE),
+        (lambda x: x * {3: 2}.get(x.size, 1), NEEDS_VALUE),
+        (lambda x: x / max(x.size, 3), NEEDS_VALUE),
+        (lambda x: x / x.size**0.5, NEEDS_VALUE),
+        (lambda x: sum(x), NEEDS_VALUE),
+        (lambda x: x + np.arange(x.size), NEEDS_VALUE),
+        (lambda x: x[: 10**9] + 1, NEEDS_VALUE),
+        (lambda x: x[: -(x.size // 2)], NEEDS_VALUE),
+        (lambda x: x[x.size // 2 : 2], "is no sum, product|" + NEEDS_VALUE),
+        (lambda x: x.squeeze(), NEEDS_VALUE),
+        (lambda x: x.astype(np.int8) < x.size + 200, NEEDS_VALUE),
+        (lambda x: x.astype(np.int8).clip(0, x.size + 200), NEEDS_VALUE),
+        (lambda x: x + (x.size - 4) % 4 // 3, "is no sum, product or whole quotient"),
+        (lambda x: x + x.size // 10**9, "more than 1024 remainders"),
+        (lambda x: x + np.full((3, 1), next(TICKS)), "from call to call"),
     ],
 )
 def test_what_does_not_generalize_is_refused(f, message):
@@ -121,6 +180,7 @@ def test_what_does_not_generalize_is_refused(f, message):
     [
         ({"name": 'f" */'}, "cannot be part of a C name"),
         ({"dynamic": {"eps": []}}, "names no array"),
+        ({"dynamic": {"weight": ["n"], 1: [None]}}, "both the name and the position"),
         ({"dynamic": {2: ["n"]}}, "there are 2 arguments"),
         ({"dynamic": {"x": ["n"]}}, "each of argument 0's 2 axes"),
         ({"dynamic": {"x": ["n", None]}}, "must be at least 2"),
