@@ -99,7 +99,8 @@ KernelGraph::getCrosswiseNodes(unsigned dim,
   SmallVector<NodeId> ids;
   for (auto [id, node] : llvm::enumerate(nodes)) {
     if (!node.accessesMemory() || !node.access.guards.empty() ||
-        (node.dims & otherRowDims) != 0 || getStep(node, crossLoop.back()) != 1)
+        (node.dims & otherRowDims) != 0 ||
+        std::abs(getStep(node, crossLoop.back()).value_or(0)) != 1)
       continue;
     std::optional<Polynomial> stride = getAddress(node).getStride(dim);
     if (stride && estimate(*stride) > 1)

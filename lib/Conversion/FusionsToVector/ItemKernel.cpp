@@ -31,6 +31,11 @@ private:
   Value recall(NodeId id) final;
   void onEmitted(NodeId id, Value value) final;
 
+  /// A panel's rows are in the array's order.
+  bool isReversed(const KernelNode &node) const {
+    return graph.getStep(node, item.block.dim) == -1;
+  }
+  unsigned getPanelLanes(const KernelNode &node) const;
   Value allocate(NodeId id, int64_t size);
   VectorAccess locateStage(const Stage &stage);
   void copyPanels(KernelNode::Kind kind, Panel::Direction direction);
@@ -58,9 +63,24 @@ std::pair<Value, Polynomial> ItemEmitter::getPlace(const KernelNode &node) {
   Value panel = panels.lookup(&node);
   if (!panel)
     return VectorEmitter::getPlace(node);
-  AffineExpr across = getDim(item.block.dim) - item.block.begin;
+  AffineExpr across = isReversed(node)
+                          ? item.block.end - 1 - getDim(item.block.dim)
+                          : getDim(item.block.dim) - item.block.begin;
   AffineExpr along = getDim(item.tile.dim) - item.tile.begin;
   return {panel, Polynomial(across * plan.getPanelPitch() + along)};
+}
+
+/// As many as fill the register that the kernel's widest type fills.
+unsigned ItemEmitter::getPanelLanes(const KernelNode &node) const {
+  int64_t widest = 1;
+  for (const KernelNode &other : graph.getNodes())
+    widest = std::max(widest, other.getBytes());
+  int64_t lanes = plan.schedule.getLanes();
+  int64_t most = std::min(
+      {kCacheLineBytes / node.getBytes(), plan.schedule.getTile().value_or(1),
+       getConstant(graph.getSize(plan.vectorLoop)).value_or(INT64_MAX)});
+  return std::max<int64_t>(lanes, llvm::bit_floor<uint64_t>(std::min(
+                                      lanes * widest / node.getBytes(), most)));
 }
 
 void ItemEmitter::copyPanels(KernelNode::Kind kind,
@@ -70,7 +90,8 @@ void ItemEmitter::copyPanels(KernelNode::Kind kind,
     if (node.kind != kind)
       continue;
     dims[item.tile.dim] = emitScalar(item.tile.begin);
-    dims[item.block.dim] = emitScalar(item.block.begin);
+    dims[item.block.dim] =
+        emitScalar(isReversed(node) ? item.block.end - 1 : item.block.begin);
     Polynomial address = graph.getAddress(node);
     int64_t block = plan.schedule.getBlock().value_or(1);
     std::optional<int64_t> extent = getConstant(graph.getSize(plan.crossLoop));
@@ -83,7 +104,7 @@ void ItemEmitter::copyPanels(KernelNode::Kind kind,
           .width = emitScalar(item.block.end - item.block.begin),
           .maxWidth = std::min(block, extent.value_or(block)),
           .totalWidth = extent,
-          .lanes = plan.schedule.getLanes(),
+          .lanes = getPanelLanes(node),
           .wantsStreams = wantsStreams(node)}
         .copy(builder, direction);
   }

@@ -112,7 +112,7 @@ void PanelCopier::copyInterleaved(Value i, int64_t channels) {
     return;
   }
   if (wantsStreams)
-    dense.streams = emitStreamTest(builder, wantsStreams, array, origin);
+    dense.streams = emitStreamTest(builder, wantsStreams, array, dense.address);
   Value whole = join(llvm::map_to_vector(
       planes, [&](const VectorAccess &plane) { return plane.load(builder); }));
   dense.store(builder,
@@ -191,9 +191,11 @@ void PanelCopier::emit() {
       isInterleaved ? lanes : std::min<int64_t>(lanes, kMaxTransposedSide);
   int64_t side = std::min<int64_t>(count, llvm::bit_ceil<uint64_t>(maxWidth));
 
-  Value step = index.constant(count);
-  Value mainEnd = index.mul(index.div(length, step), step);
-  emitLoop(zero, mainEnd, count, [&](Value i) {
+  // Copying an element twice does no harm, so the last step may overlap.
+  Value last = index.sub(length, index.constant(count));
+  Value mainEnd = index.select(index.isAtMost(zero, last), length, zero);
+  emitLoop(zero, mainEnd, count, [&](Value next) {
+    Value i = index.min(next, last);
     if (isInterleaved)
       return copyInterleaved(i, *channels);
     emitLoop(zero, width, side,

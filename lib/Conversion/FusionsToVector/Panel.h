@@ -22,7 +22,7 @@ struct Panel {
   /// A bound on `width`, and the sum of the widths along the array, if known.
   int64_t maxWidth;
   std::optional<int64_t> totalWidth;
-  /// Of the kernel's vectors.
+  /// The most elements in a vector.
   unsigned lanes;
   /// If not null, an i1 that asks for dense stores to go past the caches.
   Value wantsStreams;

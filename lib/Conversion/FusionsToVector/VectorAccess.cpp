@@ -109,21 +109,22 @@ static VectorAccess cover(ImplicitLocOpBuilder &builder,
           spread(builder, getMaskOrAll(builder, access), access.lanes, stride)};
 }
 
-/// Reads the gaps between elements too, but nothing beyond the last.
+/// Reads the gaps between elements too, but nothing beyond what it may.
 static Value loadAndShuffle(ImplicitLocOpBuilder &builder,
                             const VectorAccess &access, int64_t stride) {
   IndexBuilder index(builder);
   int64_t lanes = access.lanes;
-  int64_t span = (lanes - 1) * stride + 1;
+  int64_t span = access.before + (lanes - 1) * stride + 1 + access.after;
   Value result;
   for (int64_t next = 0; next < span; next += lanes) {
     int64_t start = std::min(next, span - lanes);
     Value part = VectorAccess{access.buffer, access.lanes, 1,
-                              index.add(access.address, index.constant(start))}
+                              index.add(access.address,
+                                        index.constant(start - access.before))}
                      .load(builder);
     result = shuffle(builder, result ? result : part, part, lanes,
                      [&](int64_t lane) -> int64_t {
-                       int64_t position = lane * stride;
+                       int64_t position = access.before + lane * stride;
                        if (position < next)
                          return lane;
                        return position < start + lanes

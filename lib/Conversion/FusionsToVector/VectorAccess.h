@@ -22,6 +22,10 @@ struct VectorAccess {
   Value mask;
   /// If not null, an i1 that sends a dense store past the caches.
   Value streams;
+  /// How many elements before the first lane and after the last a strided load
+  /// may read. Loads of neighbouring channels then read the same vectors.
+  int64_t before = 0;
+  int64_t after = 0;
 
   Value load(ImplicitLocOpBuilder &builder) const;
   void store(ImplicitLocOpBuilder &builder, Value value) const;

@@ -84,6 +84,26 @@ VectorAccess VectorEmitter::locate(Value buffer, const Polynomial &address,
           emitIndex(address.toExpr(builder.getContext())), mask};
 }
 
+/// What lies between two loads that always happen can be read too.
+void VectorEmitter::allowNeighbours(const KernelNode &node,
+                                    VectorAccess &access) const {
+  int64_t least = 0;
+  int64_t most = 0;
+  Polynomial address = graph.getAddress(node);
+  for (const KernelNode &other : graph.getNodes()) {
+    if (other.kind != KernelNode::Load || other.buffer != node.buffer ||
+        !other.access.guards.empty())
+      continue;
+    int64_t distance =
+        (graph.getAddress(other) - address).getConstant().value_or(0);
+    least = std::min(least, distance);
+    most = std::max(most, distance);
+  }
+  int64_t stride = access.stride.value_or(1);
+  access.before = -least % stride;
+  access.after = std::min(stride - 1 - access.before, most);
+}
+
 Value VectorEmitter::emitLoad(const KernelNode &node) {
   auto [buffer, address] = getPlace(node);
   Value mask = emitGuards(node.access.guards);
@@ -93,7 +113,10 @@ Value VectorEmitter::emitLoad(const KernelNode &node) {
       mask = broadcast(mask, step.lanes);
     if (step.mask)
       mask = mask ? arith::AndIOp::create(builder, mask, step.mask) : step.mask;
-    return locate(buffer, address, mask).load(builder);
+    VectorAccess access = locate(buffer, address, mask);
+    if (!mask && access.stride > 1)
+      allowNeighbours(node, access);
+    return access.load(builder);
   }
 
   auto load = [&]() -> Value {

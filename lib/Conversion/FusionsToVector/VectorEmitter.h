@@ -94,6 +94,7 @@ private:
   Value flatten(unsigned operand);
   void prefetchAhead(const KernelNode &node);
   void prefetchNextPanel(const KernelNode &node);
+  void allowNeighbours(const KernelNode &node, VectorAccess &access) const;
   void findCuts();
   bool areCutsAligned(unsigned width) const;
   Value emitIsUniform(AffineExpr end, unsigned width);

@@ -25,7 +25,7 @@ static double getPanelCost(const KernelGraph &graph, const KernelNode &node,
   double side = std::min(rows, std::exp2(std::ceil(std::log2(width))));
   double square = rows + side * std::log2(side);
   double length = estimateSize(graph, mapping.vectorLoop);
-  double scalarShare = std::fmod(length, rows) / length;
+  double scalarShare = length < rows ? 1 : 0;
   return through +
          square * std::ceil(width / side) / width * mapping.lanes / rows +
          scalarShare * 3 * mapping.lanes;

@@ -90,6 +90,13 @@ PATTERNS = {
         )
         for k in (2, 3, 4, 5, 8)
     },
+    "reversed channels": Pattern(
+        lambda a, b: total(a[:, ::-1] * b, 1), [(2071, 3), (3,)], PANEL_COLUMN
+    ),
+    "turn": Pattern(lambda a: a[:, ::-1].T.copy(), [(131, 259)], "tile"),
+    "filter": Pattern(
+        lambda a: a[:-3:2] * a[1:-2:2] + a[2:-1:2] * a[3::2], [(2050,)], "loop"
+    ),
     "stack": Pattern(mix, [(2071, 3)], "channel"),
     **{
         f"rows of {k}": Pattern(lambda a: center(a, 1), [(1031, k)], PANEL_COLUMN)
