@@ -1,6 +1,7 @@
 //===- FromTosa.cpp - From TOSA to operators ------------------------------===//
 
 #include "FromTosa.h"
+
 #include "../Importer.h"
 #include "Mgb/Conversion/Passes.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
