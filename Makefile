@@ -1,14 +1,17 @@
 # A list of tasks. The build itself is CMake's.
 
 PYTHON ?= python3
+JOBS ?= $(shell nproc)
 VENV := .venv/bin
 FRAMEWORKS := .venv-frameworks/bin
 AARCH64_TESTS := casts division maths_targets modes random_graphs
 CXX_SOURCES = $(shell git ls-files '*.cpp' '*.h' '*.c')
+PYTEST = $(VENV)/pytest --numprocesses $(JOBS) --dist worksteal
+TIDY_FILES ?= '^(?!.*/site-packages/).*\.(c|cpp)$$'
 
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
 .PHONY: bench-python bench-handwritten bench-export bench-linalg devices gpu-check wheel check-install
-.PHONY: test-aarch64 test-halide test-maths
+.PHONY: test-aarch64 build-halide test-halide test-maths tidy
 
 build:
 	@scripts/setup.sh build python
@@ -25,10 +28,10 @@ demo: build
 	build/bin/mgb-run examples/add_layer_norm_gelu.mlir --check --benchmark
 
 test: devices build
-	ctest --preset default
-	$(VENV)/pytest
+	ctest --preset default --parallel $(JOBS)
+	$(PYTEST)
 
-# PyTorch is some gigabytes, so its tests and JAX's run only on demand.
+# PyTorch is some gigabytes, so its tests and JAX's are not in `make test`.
 test-frameworks: build
 	@scripts/setup.sh frameworks
 	$(FRAMEWORKS)/pytest -m frameworks test/python/jit
@@ -43,11 +46,14 @@ test-aarch64: build
 	MGB_TEST_AARCH64=1 $(VENV)/pytest -k "not gpu" $(AARCH64_TESTS:%=test/python/test_%.py)
 
 # The next `make build` leaves the backend out again.
-test-halide: build
+build-halide:
+	@scripts/setup.sh build python
 	$(VENV)/pip install --quiet --group halide
 	cmake --preset default -DMGB_ENABLE_HALIDE=ON
-	cmake --build --preset default --target MgbCAPI
-	$(VENV)/pytest -m halide test/python/test_halide.py
+	cmake --build --preset default
+
+test-halide: build-halide
+	$(PYTEST) -m halide test/python/test_halide.py
 
 # conda-forge's MLIR needs the C++ library that comes with it.
 test-toolchain: export LDFLAGS += $(CONDA_PREFIX:%=-L%/lib)
@@ -59,13 +65,18 @@ test-toolchain:
 	cmake --build build-toolchain
 	ctest --test-dir build-toolchain --output-on-failure
 
-lint: devices build
-	@scripts/setup.sh lint
+lint: tidy
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check
 	$(VENV)/mypy
 	@clang-format-22 --dry-run --Werror $(CXX_SOURCES)
-	run-clang-tidy-22 -p build -quiet '^(?!.*/site-packages/).*\.(c|cpp)$$'
+
+# clang-tidy sees only what is configured, hence the devices and Halide.
+tidy: devices build-halide
+	@scripts/setup.sh lint
+	cmake --build --preset default --target mgb-lint-inputs
+	run-clang-tidy-22 -p build -quiet -hide-progress -j $(JOBS) \
+	  -load build/lib/libMgbSkipSystemHeaders.so $(TIDY_FILES)
 
 format:
 	@scripts/setup.sh lint python

@@ -3,7 +3,7 @@
 #
 #   build   the compiler, build tools and libraries; MLIR too, unless MLIR_DIR
 #           points at one
-#   lint    clang-format and clang-tidy
+#   lint    clang-format, clang-tidy and the headers for its plug-in
 #   python  .venv, with the "dev" dependency group of pyproject.toml
 #   devices what tests need in place of a GPU or another CPU: HIP's headers, QEMU
 #           and, if micromamba is at hand, conda-forge's PoCL
@@ -46,7 +46,7 @@ set_up_build() {
 }
 
 set_up_lint() {
-  install_packages clang-format-22 clang-tidy-22
+  install_packages clang-format-22 clang-tidy-22 libclang-22-dev llvm-22-dev
 }
 
 install_group() {
