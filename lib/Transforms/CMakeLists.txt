@@ -13,6 +13,7 @@ mgb_add_library(MgbTransforms
   Fusion/MergeDuplicates.cpp
   Fusion/Outline.cpp
   Fusion/UnrollReductions.cpp
+  Grad/GradPass.cpp
   ImportBuffers.cpp
   InferShapes.cpp
   KeepScalarsOnDevice.cpp

@@ -68,6 +68,29 @@ def ImportBuffersPass : Pass<"mgb-import-buffers", "::mlir::func::FuncOp"> {
   ];
 }
 
+def GradPass : Pass<"mgb-grad", "::mlir::ModuleOp"> {
+  let summary = "Add the reverse-mode gradient of each public function";
+  let description = [{
+    `@f_grad` takes the arguments of `@f`, then a gradient for each float result,
+    and gives the gradient of each float argument. It is made of operators, and
+    fuses as any function does. Run this before `--mgb-decompose`: a composite
+    mode's own rule stays finite where its definition's would not.
+    [Gradients](gradients.md) has the rules.
+  }];
+  let options = [
+    Option<"function", "function", "std::string", "",
+           "Differentiate only the function of this name">,
+    ListOption<"wrt", "wrt", "unsigned",
+               "Give the gradients of only the arguments at these positions">,
+    Option<"keepResults", "keep-results", "bool", "false",
+           "Give the function's own results too, before the gradients">,
+  ];
+  let dependentDialects = [
+    "::mlir::mgb::MgbDialect",
+    "::mlir::scf::SCFDialect",
+  ];
+}
+
 def DecomposePass : Pass<"mgb-decompose", "::mlir::func::FuncOp"> {
   let summary = "Replace composite modes by their definitions";
   let description = [{
