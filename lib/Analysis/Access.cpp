@@ -2,6 +2,8 @@
 
 #include "Mgb/Analysis/Access.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 using namespace mlir;
 using namespace mlir::mgb;
 
@@ -64,6 +66,8 @@ Access mgb::getOperandAccess(Operator op, unsigned operand,
   AffineExprs index = access.index;
   if (getRowReduction(op))
     llvm::append_range(index, rowIndex);
+  if (isGatheredOperand(op, operand))
+    index.append(op->getNumOperands() - 1, shapes.getConstant(0));
 
   Access result{op.getOperandIndex(operand, index, shapes), access.guards};
   for (auto [coordinate, extent] :
@@ -76,6 +80,18 @@ Access mgb::getOperandAccess(Operator op, unsigned operand,
   if (isa<ApplyOp, ElemwiseOp, TypeCvtOp>(op))
     return result;
   return result.map([&](AffineExpr expr) { return shapes.canonicalize(expr); });
+}
+
+std::string mgb::describeIndexCheck(OpOperand &indices, StringRef place) {
+  auto op = cast<GatherOp>(indices.getOwner());
+  int64_t extent =
+      getShape(op.getInput())[op.getAxes()[indices.getOperandNumber() - 1]];
+  std::string range =
+      ShapedType::isDynamic(extent)
+          ? "within its operand"
+          : llvm::formatv("from {0} to {1}", -extent, extent - 1).str();
+  return llvm::formatv("'{0}'{1} requires indices {2}", op->getName(), place,
+                       range);
 }
 
 ReduceOp mgb::getRowReduction(Operation *op) {
@@ -103,7 +119,9 @@ unsigned mgb::getElementCost(Operation *op) {
     return elemwise.getModeInfo().cost;
   if (auto apply = dyn_cast<ApplyOp>(op))
     return apply.getPrototype().getCost();
-  return isa<TypeCvtOp, ReduceOp, ConcatOp>(op) ? 1 : 0;
+  if (isa<GatherOp>(op))
+    return 4;
+  return isa<TypeCvtOp, ReduceOp, ConcatOp, SetSubtensorOp>(op) ? 1 : 0;
 }
 
 double mgb::estimate(const Polynomial &expr) {

@@ -1,5 +1,6 @@
 mgb_add_library(MgbAnalysis
   Access.cpp
+  Equivalence.cpp
   GpuAccess.cpp
   KernelGraph.cpp
   KernelGraphBuilder.cpp

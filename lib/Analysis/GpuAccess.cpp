@@ -12,16 +12,15 @@ bool mgb::isStreamed(const KernelGraph &graph, const KernelNode &node) {
 
 bool mgb::isDenseAlong(const KernelGraph &graph, const KernelNode &node,
                        const LoopDims &loop) {
-  std::optional<Polynomial> stride =
-      graph.getAddress(node).getStride(loop.back());
+  std::optional<Polynomial> stride = graph.getStride(node, loop.back());
   return stride == Polynomial(1) || stride == Polynomial(-1);
 }
 
 bool mgb::needsTile(const KernelGraph &graph, const KernelNode &node,
                     const LoopDims &x, const LoopDims &y) {
-  return node.kind == KernelNode::Load && node.access.guards.empty() &&
-         (node.dims & getDimMask(x)) != 0 && !isDenseAlong(graph, node, x) &&
-         isDenseAlong(graph, node, y);
+  return node.kind == KernelNode::Load && !node.isGathered() &&
+         node.access.guards.empty() && (node.dims & getDimMask(x)) != 0 &&
+         !isDenseAlong(graph, node, x) && isDenseAlong(graph, node, y);
 }
 
 std::optional<WideAccess> mgb::findWideAccess(const KernelGraph &graph,
@@ -35,24 +34,29 @@ std::optional<WideAccess> mgb::findWideAccess(const KernelGraph &graph,
     return count.getConstant().value_or(0) % int64_t{width} != 0;
   };
   Polynomial address = graph.getAddress(node);
-  if (address.getStride(loop.back()) != Polynomial(1) ||
+  if (graph.getStride(node, loop.back()) != Polynomial(1) ||
       rulesOut(Polynomial(graph.getSize(loop))) ||
       (Access{{}, node.access.guards}.getDims() & getDimMask(loop)) != 0)
     return std::nullopt;
 
   MLIRContext *context = node.elementType.getContext();
   WideAccess access;
+  // A lookup moves the access as a loop does.
+  size_t numDims = graph.getAccessExtents(node).size();
+  auto others =
+      llvm::to_vector(llvm::seq<unsigned>(graph.getExtents().size(), numDims));
   for (const LoopDims &other : loops) {
-    if (other == loop)
-      continue;
-    std::optional<Polynomial> stride = address.getStride(other.back());
+    if (other != loop)
+      others.push_back(other.back());
+  }
+  for (unsigned other : others) {
+    std::optional<Polynomial> stride = address.getStride(other);
     if (!stride || rulesOut(*stride))
       return std::nullopt;
     if (!stride->getConstant())
       access.strides.push_back(stride->toExpr(context));
   }
-  AffineExprs origin(graph.getExtents().size(),
-                     getAffineConstantExpr(0, context));
+  AffineExprs origin(numDims, getAffineConstantExpr(0, context));
   access.offset = normalize(address.toExpr(context).replaceDims(origin));
   if (rulesOut(Polynomial(access.offset)))
     return std::nullopt;

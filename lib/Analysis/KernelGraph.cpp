@@ -86,10 +86,28 @@ Polynomial KernelGraph::getAddress(const KernelNode &node) const {
   return address;
 }
 
+std::optional<Polynomial> KernelGraph::getStride(const KernelNode &node,
+                                                 unsigned dim) const {
+  if (node.isGathered() && llvm::any_of(node.operands, [&](NodeId lookup) {
+        return (nodes[lookup].dims >> dim & 1) != 0;
+      }))
+    return std::nullopt;
+  return getAddress(node).getStride(dim);
+}
+
 std::optional<int64_t> KernelGraph::getStep(const KernelNode &node,
                                             unsigned dim) const {
-  std::optional<Polynomial> stride = getAddress(node).getStride(dim);
+  std::optional<Polynomial> stride = getStride(node, dim);
   return stride ? stride->getConstant() : std::nullopt;
+}
+
+AffineExprs KernelGraph::getAccessExtents(const KernelNode &node) const {
+  AffineExprs all = extents;
+  if (node.isGathered()) {
+    for (NodeId lookup : node.operands)
+      all.push_back(nodes[lookup].access.index.front());
+  }
+  return all;
 }
 
 SmallVector<NodeId>
@@ -98,8 +116,8 @@ KernelGraph::getCrosswiseNodes(unsigned dim,
   uint64_t otherRowDims = getDimMask(rowDims) & ~getDimMask(crossLoop);
   SmallVector<NodeId> ids;
   for (auto [id, node] : llvm::enumerate(nodes)) {
-    if (!node.accessesMemory() || !node.access.guards.empty() ||
-        (node.dims & otherRowDims) != 0 ||
+    if (!node.accessesMemory() || node.isGathered() ||
+        !node.access.guards.empty() || (node.dims & otherRowDims) != 0 ||
         std::abs(getStep(node, crossLoop.back()).value_or(0)) != 1)
       continue;
     std::optional<Polynomial> stride = getAddress(node).getStride(dim);
@@ -137,6 +155,8 @@ void KernelGraph::findSides() {
     unsigned depth = sides[home].depth;
     bool divides = node.kind == KernelNode::Choose && depth < kMaxDepth;
     for (NodeId operand : node.operands) {
+      nodes[operand].feedsLookup |=
+          node.feedsLookup || node.kind == KernelNode::Lookup;
       if (divides)
         sides.push_back({id, home, depth + 1});
       addUse(operand, divides ? sides.size() - 1 : home);
@@ -157,6 +177,8 @@ bool KernelGraph::canMerge(unsigned outer, unsigned inner) const {
     if (node.kind == KernelNode::Reduce)
       return !cast<ReduceOp>(node.op).givesPosition() ||
              continues(Polynomial(getPosition(rowDims)));
+    if (node.kind == KernelNode::Position)
+      return continues(Polynomial(node.access.index.front()));
     return (!node.accessesMemory() || continues(getAddress(node))) &&
            llvm::all_of(node.access.guards, [&](AffineExpr guard) {
              return continues(Polynomial(guard));
@@ -165,11 +187,10 @@ bool KernelGraph::canMerge(unsigned outer, unsigned inner) const {
 }
 
 bool KernelGraph::mayUpdateInPlace(unsigned input, unsigned output) const {
-  // The stores are the last nodes, in the order of the outputs.
-  const KernelNode &store =
-      getNodes().take_back(getFusion().getOutputs().size())[output];
   return llvm::all_of(nodes, [&](const KernelNode &node) {
+    // A GPU's spare threads repeat the last point, and must find no fault.
     return node.kind != KernelNode::Load || node.buffer != input ||
-           node.access.index == store.access.index;
+           (node.access.index == getStore(output).access.index &&
+            !node.feedsLookup);
   });
 }

@@ -12,6 +12,9 @@ static constexpr size_t kMaxAccesses = 1 << 17;
 static constexpr size_t kMaxAccessSize = 1 << 12;
 static constexpr unsigned kMaxSplits = 16;
 
+static constexpr StringLiteral kTooComplex =
+    "is read in more ways, or through more views, than one fusion can hold";
+
 namespace mlir::mgb {
 
 class KernelGraphBuilder {
@@ -19,6 +22,8 @@ public:
   explicit KernelGraphBuilder(FusionOp fusion)
       : fusion(fusion), context(fusion.getContext()), shapes(context) {
     graph.fusion = fusion;
+    for (auto [number, indices] : llvm::enumerate(fusion.getGatherIndices()))
+      faults[indices] = number;
   }
 
   FailureOr<KernelGraph> build(unsigned maxSplits);
@@ -38,9 +43,12 @@ private:
   Access getOperandAccess(Operator op, unsigned operand, const Access &access);
   Access getAtRowStart(const Access &access) const;
   AffineExpr getNonEmptyGuard(ArrayRef<unsigned> dims) const;
-  Access dropImpliedGuards(Access access) const;
+  Access dropImpliedGuards(Access access, uint64_t otherDims = 0) const;
   void addNodes(Value value);
   NodeId addOperatorNode(Operator op, const Access &access);
+  NodeId addGatherNodes(GatherOp op, const Access &access);
+  NodeId addSourceNode(Value value, const Access &access,
+                       ArrayRef<NodeId> lookups = {});
   NodeId addNode(KernelNode node);
   LogicalResult findSweeps();
 
@@ -52,6 +60,10 @@ private:
   AffineExprs fusionDims;
   AffineExprs rowIndex;
   DenseMap<Value, Accesses> accesses;
+  /// The number of each array of indices among the fusion's faults.
+  DenseMap<OpOperand *, unsigned> faults;
+  /// A view under a gather whose index has outgrown the bound.
+  Operation *tooComplex = nullptr;
 };
 
 } // namespace mlir::mgb
@@ -191,11 +203,12 @@ Access KernelGraphBuilder::getOperandAccess(Operator op, unsigned operand,
     return mgb::getOperandAccess(op, operand, getAtRowStart(access), rowIndex,
                                  shapes);
   Access result = mgb::getOperandAccess(op, operand, access, rowIndex, shapes);
-  if (!isa<ReshapeOp>(op))
+  if (!isa<ReshapeOp, GatherOp>(op))
     return result;
 
-  // Any two empty shapes match, so an index is in range only if the arrays have
-  // elements. That matters to a load that is hoisted out of an empty loop.
+  // Any two empty shapes match, and an empty gather may read an empty array. So
+  // an index is in range only if the result has elements. That matters to a
+  // load that is hoisted out of an empty loop.
   auto requireElements = [&](ArrayRef<unsigned> dims) {
     AffineExpr guard = getNonEmptyGuard(dims);
     if (!getConstant(guard) && !llvm::is_contained(result.guards, guard))
@@ -223,9 +236,12 @@ AffineExpr KernelGraphBuilder::getNonEmptyGuard(ArrayRef<unsigned> dims) const {
   return normalize(graph.getSize(dims) - 1);
 }
 
-/// `access` without the guards that the loops around it imply.
-Access KernelGraphBuilder::dropImpliedGuards(Access access) const {
-  uint64_t dims = access.getDims();
+/// `access` without the guards that the loops around it imply. It also lies
+/// within those of `otherDims`.
+Access KernelGraphBuilder::dropImpliedGuards(Access access,
+                                             uint64_t otherDims) const {
+  uint64_t dims = (access.getDims() | otherDims) &
+                  llvm::maskTrailingOnes<uint64_t>(graph.extents.size());
   if (dims != 0)
     llvm::erase(access.guards, getNonEmptyGuard(graph.parallelDims));
   if ((dims & getDimMask(graph.rowDims)) != 0)
@@ -251,10 +267,11 @@ LogicalResult KernelGraphBuilder::findAccesses() {
         return op.emitOpError("must have one value in each row of its fusion, "
                               "but its result is read along the row");
       if (++total > kMaxAccesses || access.getSize() > kMaxAccessSize)
-        return op.emitOpError("is read in more ways, or through more views, "
-                              "than one fusion can hold");
-      for (auto [operand, array] : llvm::enumerate(op.getArrays()))
-        accesses[array].try_emplace(getOperandAccess(op, operand, access));
+        return op.emitOpError(kTooComplex);
+      for (auto [operand, array] : llvm::enumerate(op.getArrays())) {
+        if (!isGatheredOperand(op, operand))
+          accesses[array].try_emplace(getOperandAccess(op, operand, access));
+      }
     }
   }
   return success();
@@ -304,7 +321,8 @@ bool KernelGraphBuilder::splitDimension() {
 }
 
 NodeId KernelGraphBuilder::addNode(KernelNode node) {
-  node.dims = node.access.getDims();
+  node.dims = node.access.getDims() &
+              llvm::maskTrailingOnes<uint64_t>(graph.extents.size());
   for (NodeId operand : node.operands) {
     node.dims |= graph.nodes[operand].dims;
     node.sweepsBefore =
@@ -318,7 +336,76 @@ NodeId KernelGraphBuilder::addNode(KernelNode node) {
   return graph.nodes.size() - 1;
 }
 
+/// The node for an element of an input, an iota, a constant or an empty array.
+NodeId KernelGraphBuilder::addSourceNode(Value value, const Access &access,
+                                         ArrayRef<NodeId> lookups) {
+  auto input = dyn_cast<BlockArgument>(value);
+  KernelNode node{.kind = KernelNode::Compute,
+                  .elementType = getElementTypeOrSelf(value),
+                  .loc = value.getLoc(),
+                  .op = value.getDefiningOp(),
+                  .buffer = input ? input.getArgNumber() : 0};
+  if (isEmpty(value)) {
+    node.kind = KernelNode::Absent;
+  } else if (auto iota = value.getDefiningOp<IotaOp>()) {
+    node.kind = KernelNode::Position;
+    node.access.index = {access.index[iota.getAxis()]};
+    node.operands.assign(lookups);
+  } else if (isa<ShapedType>(value.getType())) {
+    node.kind = KernelNode::Load;
+    node.access = access;
+    node.operands.assign(lookups);
+  } else if (input) {
+    node.kind = KernelNode::Argument;
+  }
+  return addNode(std::move(node));
+}
+
+/// Each gather has loads of its own, as their indices depend on its lookups.
+NodeId KernelGraphBuilder::addGatherNodes(GatherOp op, const Access &access) {
+  Access element = getOperandAccess(op, 0, access);
+  SmallVector<NodeId> lookups;
+  uint64_t dims = 0;
+  for (auto [axis, indices] :
+       llvm::zip_equal(op.getAxes(), op.getIndicesMutable())) {
+    NodeId index = accesses[indices.get()].lookup(
+        getOperandAccess(op, indices.getOperandNumber(), access));
+    dims |= graph.nodes[index].dims;
+    AffineExpr extent =
+        shapes.canonicalize(shapes.getExtent(op.getInput(), axis));
+    element.index[axis] =
+        getAffineDimExpr(graph.extents.size() + lookups.size(), context);
+    lookups.push_back(
+        addNode({.kind = KernelNode::Lookup,
+                 .elementType = IntegerType::get(context, 64),
+                 .loc = op.getLoc(),
+                 .op = op,
+                 .buffer = faults.lookup(&indices),
+                 .access = {{extent},
+                            dropImpliedGuards({{}, element.guards},
+                                              graph.nodes[index].dims)
+                                .guards},
+                 .operands = {index}}));
+  }
+
+  Value source = op.getInput();
+  for (auto view = source.getDefiningOp<Operator>();
+       view && view.isView() && !isEmpty(source);
+       view = source.getDefiningOp<Operator>()) {
+    element = mgb::getOperandAccess(view, 0, element, {}, shapes);
+    source = view->getOperand(0);
+    if (element.getSize() > kMaxAccessSize) {
+      tooComplex = view;
+      return lookups.front();
+    }
+  }
+  return addSourceNode(source, dropImpliedGuards(element, dims), lookups);
+}
+
 NodeId KernelGraphBuilder::addOperatorNode(Operator op, const Access &access) {
+  if (auto gather = dyn_cast<GatherOp>(op.getOperation()))
+    return addGatherNodes(gather, access);
+
   SmallVector<NodeId, 2> operands;
   for (auto [operand, array] : llvm::enumerate(op.getArrays()))
     operands.push_back(
@@ -333,7 +420,7 @@ NodeId KernelGraphBuilder::addOperatorNode(Operator op, const Access &access) {
                     .op = op,
                     .access = {{}, dropImpliedGuards(access).guards},
                     .operands = operands});
-  if (!op.isView() && !isa<ConcatOp>(op))
+  if (!op.isView() && !isa<ConcatOp, SetSubtensorOp>(op))
     return addNode(
         {.kind = getRowReduction(op) ? KernelNode::Reduce : KernelNode::Compute,
          .elementType = type,
@@ -360,28 +447,11 @@ void KernelGraphBuilder::addNodes(Value value) {
   auto entry = accesses.find(value);
   if (entry == accesses.end())
     return;
-  auto input = dyn_cast<BlockArgument>(value);
   auto op = value.getDefiningOp<Operator>();
-  for (auto &[access, id] : entry->second) {
-    if (op && !isEmpty(value)) {
-      id = addOperatorNode(op, access);
-      continue;
-    }
-    KernelNode node{.kind = KernelNode::Compute,
-                    .elementType = getElementTypeOrSelf(value),
-                    .loc = value.getLoc(),
-                    .op = value.getDefiningOp(),
-                    .buffer = input ? input.getArgNumber() : 0};
-    if (isEmpty(value)) {
-      node.kind = KernelNode::Absent;
-    } else if (isa<ShapedType>(value.getType())) {
-      node.kind = KernelNode::Load;
-      node.access = dropImpliedGuards(access);
-    } else if (input) {
-      node.kind = KernelNode::Argument;
-    }
-    id = addNode(std::move(node));
-  }
+  bool isSource = !op || isa<IotaOp>(op) || isEmpty(value);
+  for (auto &[access, id] : entry->second)
+    id = isSource ? addSourceNode(value, dropImpliedGuards(access))
+                  : addOperatorNode(op, access);
 }
 
 LogicalResult KernelGraphBuilder::findSweeps() {
@@ -423,6 +493,8 @@ FailureOr<KernelGraph> KernelGraphBuilder::build(unsigned maxSplits) {
     addNodes(input);
   for (Operation &op : fusion.getBody()->without_terminator())
     addNodes(op.getResult(0));
+  if (tooComplex)
+    return tooComplex->emitOpError(kTooComplex);
   for (auto [output, value] : llvm::enumerate(fusion.getYieldedValues())) {
     Access access = getOutputAccess(output);
     addNode(

@@ -11,8 +11,10 @@ static double getReach(const KernelGraph &graph, const LoopDims &loop) {
   for (const KernelNode &node : graph.getNodes()) {
     if (!node.accessesMemory())
       continue;
-    if (auto stride = graph.getAddress(node).getStride(loop.back()))
+    if (auto stride = graph.getStride(node, loop.back()))
       reach += std::log2(1 + estimate(*stride));
+    else if (node.isGathered())
+      reach += std::log2(1 + estimateSize(graph, loop));
   }
   return reach;
 }

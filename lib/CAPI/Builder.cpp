@@ -186,13 +186,25 @@ Operation *NodeBuilder::createOperator() {
     return infer<ReshapeOp>(kept, input, indices, numbers);
   if (name == "Concat" && attributes.size() == 1)
     return infer<ConcatOp>(kept, operands, attributes.front());
+  if (name == "Gather")
+    return infer<GatherOp>(kept, input, indices, attributes);
+
+  ArrayRef<int64_t> offsets = numbers.take_front(attributes.size());
+  ArrayRef<int64_t> sizes = numbers.drop_front(offsets.size());
+  auto split = [&](ValueRange values) {
+    size_t count = std::min<size_t>(
+        llvm::count_if(offsets, ShapedType::isDynamic), values.size());
+    return std::pair(values.take_front(count), values.drop_front(count));
+  };
   if (name == "Subtensor") {
-    ArrayRef<int64_t> offsets = numbers.take_front(attributes.size());
-    size_t split = std::min<size_t>(
-        llvm::count_if(offsets, ShapedType::isDynamic), indices.size());
-    return infer<SubtensorOp>(kept, input, indices.take_front(split),
-                              indices.drop_front(split), ValueRange(), offsets,
-                              numbers.drop_front(offsets.size()), attributes);
+    auto [dynamicOffsets, dynamicSizes] = split(indices);
+    return infer<SubtensorOp>(kept, input, dynamicOffsets, dynamicSizes,
+                              ValueRange(), offsets, sizes, attributes);
+  }
+  if (name == "SetSubtensor" && operands.size() > 1) {
+    auto [dynamicOffsets, dynamicSizes] = split(indices.drop_front());
+    return infer<SetSubtensorOp>(kept, input, operands[1], dynamicOffsets,
+                                 dynamicSizes, offsets, sizes, attributes);
   }
   emitError(loc) << "'" << name << "' is no operator, or has a wrong mode or "
                  << "attribute";
@@ -278,6 +290,9 @@ Operation *NodeBuilder::createOp() {
     return createArray();
   if (name == "affine")
     return createAffine();
+  if (name == "Iota" && elementType && isElementType(elementType) &&
+      attributes.size() == 1)
+    return infer<IotaOp>(elementType, operands, numbers, attributes.front());
   if (operands.empty()) {
     emitError(loc) << "'" << name << "' lacks an operand or an element type";
     return nullptr;

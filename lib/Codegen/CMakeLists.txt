@@ -28,4 +28,4 @@ mgb_add_library(MgbCodegen
   Quotients.cpp
   Storage.cpp
   Substitutes.cpp
-  LINK MgbAnalysis)
+  LINK MgbTransforms)

@@ -6,7 +6,10 @@
 #include "Mgb/Codegen/ElementBody.h"
 #include "Mgb/Codegen/Storage.h"
 #include "Mgb/Dialect/Target.h"
+#include "Mgb/Transforms/Places.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -119,16 +122,23 @@ Value NodeEmitter::emitCompute(const KernelNode &node, ValueRange inputs) {
   return emitCast(builder, result, builder.getI1Type(), node.elementType);
 }
 
+/// `mask` in all of `lanes`, but for those that are no elements. Null is true.
+Value NodeEmitter::restrictToElements(Value mask, unsigned lanes) {
+  if (mask)
+    mask = broadcast(mask, lanes);
+  Value inRange = lanes == 0 ? Value() : getLaneMask();
+  if (!mask || !inRange)
+    return mask ? mask : inRange;
+  return arith::AndIOp::create(builder, mask, inRange);
+}
+
 Value NodeEmitter::emitApply(const KernelNode &node,
                              SmallVector<Value> inputs) {
   Value mask = emitGuards(node.access.guards);
   inputs.front() = broadcast(inputs.front(), mask ? getLanes(mask) : 0);
   unifyLanes(inputs);
   unsigned lanes = getLanes(inputs.front());
-  if (mask)
-    mask = broadcast(mask, lanes);
-  if (Value inRange = lanes == 0 ? Value() : getLaneMask())
-    mask = mask ? arith::AndIOp::create(builder, mask, inRange) : inRange;
+  mask = restrictToElements(mask, lanes);
   Type type = getRegisterType(node.elementType);
   return EvaluateOp::create(
       builder, lanes == 0 ? type : VectorType::get(lanes, type),
@@ -184,15 +194,97 @@ bool NodeEmitter::isInMemory(const KernelNode &node) const {
   return isa<MemRefType>(operands[node.buffer].getType());
 }
 
+Value NodeEmitter::emitCoordinate(Value lookup) {
+  return builder.createOrFold<arith::IndexCastOp>(
+      withElementType(lookup.getType(), builder.getIndexType()), lookup);
+}
+
+void NodeEmitter::emitFault(const KernelNode &node, Value index,
+                            Value isOutside) {
+  Value matters = emitGuards(node.access.guards);
+  unsigned lanes = std::max(getLanes(index), matters ? getLanes(matters) : 0);
+  Value fails = broadcast(isOutside, lanes);
+  if (Value mask = restrictToElements(matters, lanes))
+    fails = arith::AndIOp::create(builder, fails, mask);
+  Value anyFails = lanes == 0 ? fails
+                              : vector::ReductionOp::create(
+                                    builder, vector::CombiningKind::OR, fails);
+
+  FusionOp fusion = graph.getFusion();
+  if (!fusion.getFaults()) {
+    Value yes = arith::ConstantOp::create(builder, builder.getBoolAttr(true));
+    cf::AssertOp::create(
+        builder, arith::XOrIOp::create(builder, anyFails, yes),
+        describeIndexCheck(*fusion.getGatherIndices()[node.buffer],
+                           describePlace(node.loc)));
+    return;
+  }
+  auto branch = scf::IfOp::create(builder, anyFails, /*withElseRegion=*/false);
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(branch.thenBlock());
+  if (getLanes(index) != 0) {
+    Value zeros = arith::ConstantOp::create(
+        builder, builder.getZeroAttr(index.getType()));
+    index = vector::ReductionOp::create(
+        builder, vector::CombiningKind::MAXUI,
+        arith::SelectOp::create(builder, fails, index, zeros));
+  }
+  Value slot = arith::ConstantIndexOp::create(builder, node.buffer);
+  memref::StoreOp::create(builder, index, operands.back(), slot);
+}
+
+Value NodeEmitter::emitLookup(const KernelNode &node, Value index) {
+  Type type = graph.getNodes()[node.operands.front()].elementType;
+  index = emitCast(builder, index, type, node.elementType);
+  Value extent =
+      broadcast(emitCount(node.access.index.front()), getLanes(index));
+  Value zero = broadcast(emitCount(getZero()), getLanes(index));
+  Value position = index;
+  if (!type.isUnsignedInteger()) {
+    Value isNegative =
+        arith::CmpIOp::create(builder, arith::CmpIPredicate::slt, index, zero);
+    position = arith::SelectOp::create(
+        builder, isNegative, arith::AddIOp::create(builder, index, extent),
+        index);
+  }
+  Value isOutside = arith::CmpIOp::create(builder, arith::CmpIPredicate::uge,
+                                          position, extent);
+  emitFault(node, index, isOutside);
+  return arith::SelectOp::create(builder, isOutside, zero, position);
+}
+
+/// Emits a load or a position, whose `inputs` are its lookups.
+Value NodeEmitter::emitElement(const KernelNode &node, ValueRange inputs) {
+  auto emit = [&] {
+    if (node.kind == KernelNode::Position)
+      return emitCast(builder, emitCount(node.access.index.front()),
+                      builder.getI64Type(), node.elementType);
+    return isInMemory(node)
+               ? fromMemory(builder, emitLoad(node), node.elementType)
+               : emitLoad(node);
+  };
+  if (inputs.empty())
+    return emit();
+
+  auto coordinates = llvm::map_to_vector(
+      inputs, [&](Value lookup) { return emitCoordinate(lookup); });
+  llvm::SaveAndRestore<ArrayRef<Value>> inGather(lookups, coordinates);
+  llvm::SaveAndRestore outside(dims);
+  dims.truncate(graph.getExtents().size());
+  dims.append(coordinates);
+  return emit();
+}
+
 Value NodeEmitter::emitNode(const KernelNode &node) {
   builder.setLoc(node.loc);
   auto inputs =
       llvm::map_to_vector(node.operands, [&](NodeId id) { return values[id]; });
   switch (node.kind) {
   case KernelNode::Load:
-    return isInMemory(node)
-               ? fromMemory(builder, emitLoad(node), node.elementType)
-               : emitLoad(node);
+  case KernelNode::Position:
+    return emitElement(node, inputs);
+  case KernelNode::Lookup:
+    return emitLookup(node, inputs.front());
   case KernelNode::Store:
     emitStore(node, isInMemory(node) ? toMemory(builder, inputs.front())
                                      : inputs.front());

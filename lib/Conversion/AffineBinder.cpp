@@ -3,6 +3,7 @@
 #include "AffineBinder.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
@@ -27,6 +28,8 @@ AffineBinder::AffineBinder(const KernelGraph &graph,
   for (const KernelNode &node : graph.getNodes()) {
     for (AffineExpr guard : node.access.guards)
       guard.walk(clamp);
+    if (node.kind == KernelNode::Position)
+      node.access.index.front().walk(clamp);
   }
 }
 
@@ -69,4 +72,9 @@ Value AffineBinder::apply(AffineExpr expr, ArrayRef<Value> dims) const {
   if (!isa<AffineBinaryOpExpr>(expr))
     return values.front();
   return affine::AffineApplyOp::create(builder, map, values);
+}
+
+Value AffineBinder::expand(AffineExpr expr, ArrayRef<Value> dims) const {
+  return affine::expandAffineExpr(builder, builder.getLoc(),
+                                  useClampedDivisors(expr), dims, symbols);
 }

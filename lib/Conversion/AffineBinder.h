@@ -25,6 +25,9 @@ public:
   /// Emits the value of `expr`.
   Value apply(AffineExpr expr, ArrayRef<Value> dims) const;
 
+  /// The same in plain arithmetic, which takes any values as `dims`.
+  Value expand(AffineExpr expr, ArrayRef<Value> dims) const;
+
 private:
   AffineExpr useClampedDivisors(AffineExpr expr) const;
 

@@ -5,35 +5,6 @@
 using namespace mlir;
 using namespace mlir::mgb;
 
-static constexpr auto kIgnoreNames = static_cast<OperationEquivalence::Flags>(
-    OperationEquivalence::IgnoreLocations |
-    OperationEquivalence::IgnoreDiscardableAttrs);
-
-unsigned SameKernel::getHashValue(Operation *fusion) {
-  llvm::hash_code hash = llvm::hash_combine_range(fusion->getOperandTypes());
-  fusion->walk([&](Operation *op) {
-    hash = llvm::hash_combine(
-        hash, OperationEquivalence::computeHash(
-                  op, OperationEquivalence::ignoreHashValue,
-                  OperationEquivalence::ignoreHashValue, kIgnoreNames));
-  });
-  return hash;
-}
-
-bool SameKernel::isEqual(Operation *lhs, Operation *rhs) {
-  if (lhs == rhs)
-    return true;
-  if (lhs == getEmptyKey() || lhs == getTombstoneKey() ||
-      rhs == getEmptyKey() || rhs == getTombstoneKey())
-    return false;
-  return lhs->getPropertiesAsAttribute() == rhs->getPropertiesAsAttribute() &&
-         llvm::equal(lhs->getOperandTypes(), rhs->getOperandTypes()) &&
-         SymbolTable::getNearestSymbolTable(lhs) ==
-             SymbolTable::getNearestSymbolTable(rhs) &&
-         OperationEquivalence::isRegionEquivalentTo(
-             &lhs->getRegion(0), &rhs->getRegion(0), kIgnoreNames);
-}
-
 LogicalResult mgb::checkDecomposed(FusionOp fusion) {
   for (ElemwiseOp op : fusion.getBody()->getOps<ElemwiseOp>()) {
     if (op.getModeInfo().isComposite)

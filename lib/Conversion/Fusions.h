@@ -3,19 +3,11 @@
 #ifndef MGB_LIB_CONVERSION_FUSIONS_H
 #define MGB_LIB_CONVERSION_FUSIONS_H
 
+#include "Mgb/Analysis/Equivalence.h"
 #include "Mgb/Analysis/KernelGraph.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::mgb {
-
-/// Makes fusions equal as keys if the same code serves both.
-struct SameKernel : DenseMapInfo<Operation *> {
-  static unsigned getHashValue(Operation *fusion);
-  static bool isEqual(Operation *lhs, Operation *rhs);
-};
-
-template <typename Kernel>
-using KernelMap = DenseMap<Operation *, Kernel, SameKernel>;
 
 /// Reports any composite mode in `fusion`.
 LogicalResult checkDecomposed(FusionOp fusion);

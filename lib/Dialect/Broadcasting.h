@@ -14,6 +14,20 @@ inline AffineExpr preferConstant(AffineExpr first, AffineExpr second) {
 
 AffineExprs getBroadcastExtents(ValueRange arrays, SymbolicShapes &shapes);
 
+/// The index into `operand` when it is broadcast to an array indexed by
+/// `index`.
+AffineExprs getBroadcastIndex(Value operand, ArrayRef<AffineExpr> index,
+                              SymbolicShapes &shapes);
+
+/// Appends what it takes for `operand` to broadcast to `extents`.
+void requireBroadcast(Value operand, ArrayRef<AffineExpr> extents,
+                      SymbolicShapes &shapes,
+                      SmallVectorImpl<Requirement> &requirements);
+
+/// Appends that none of `sizes` is negative.
+void requireSizes(ArrayRef<AffineExpr> sizes, SymbolicShapes &shapes,
+                  SmallVectorImpl<Requirement> &requirements);
+
 /// Appends what it takes for `arrays` to broadcast together.
 void requireCommonShape(ValueRange arrays, SymbolicShapes &shapes,
                         SmallVectorImpl<Requirement> &requirements);

@@ -11,6 +11,7 @@ mgb_add_library(MgbDialect
   Ops.cpp
   Polynomial.cpp
   Schedule.cpp
+  Slices.cpp
   Source.cpp
   SymbolicShapes.cpp
   Target.cpp

@@ -237,12 +237,37 @@ OpFoldResult ReshapeOp::fold(FoldAdaptor) {
   return getResult();
 }
 
-// x[0 : extent : 1] -> x
 OpFoldResult SubtensorOp::fold(FoldAdaptor) {
+  // set(x, w, y)[w] -> y
+  if (auto set = getInput().getDefiningOp<SetSubtensorOp>();
+      set && isMemoryEffectFree(set) && set.hasSameSlice(*this) &&
+      getStaticSizes() == getShape(set.getUpdate()))
+    return forward(*this, set.getUpdate());
+
+  // x[0 : extent : 1] -> x
   if (getNumOperands() != 1 || getStaticSizes() != getShape(getInput()) ||
       !llvm::all_of(getStaticStrides(), [](int64_t step) { return step == 1; }))
     return {};
   return forward(*this, getInput());
+}
+
+OpFoldResult SetSubtensorOp::fold(FoldAdaptor) {
+  // set(x, 0 : extent : 1, y) -> y
+  if (replacesAll())
+    return forward(*this, getUpdate());
+
+  // set(x, w, x[w]) -> x
+  if (auto read = getUpdate().getDefiningOp<SubtensorOp>();
+      read && read.getInput() == getInput() && hasSameSlice(read))
+    return forward(*this, getInput());
+
+  // set(set(x, w, y), w, z) -> set(x, w, z)
+  auto inner = getInner(*this);
+  if (!inner || !inner->hasOneUse() || !hasSameSlice(inner) ||
+      inner.getType() != inner.getInput().getType())
+    return {};
+  getInputMutable().assign(inner.getInput());
+  return getResult();
 }
 
 // concat(x) -> x

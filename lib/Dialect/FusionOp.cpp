@@ -102,6 +102,35 @@ LogicalResult FusionOp::verify() {
   return getSchedules() ? verifySchedules(*this, *getSchedules()) : success();
 }
 
+SmallVector<OpOperand *> FusionOp::getGatherIndices() {
+  SmallVector<OpOperand *> indices;
+  for (GatherOp gather : getBody()->getOps<GatherOp>())
+    llvm::append_range(indices,
+                       llvm::make_pointer_range(gather.getIndicesMutable()));
+  return indices;
+}
+
+static LogicalResult verifyGathers(FusionOp op) {
+  for (GatherOp gather : op.getBody()->getOps<GatherOp>()) {
+    Operation *source = gather.getInput().getDefiningOp();
+    while (source && GatherOp::canReadThrough(source))
+      source =
+          isa<IotaOp>(source) ? nullptr : source->getOperand(0).getDefiningOp();
+    if (source)
+      return gather.emitOpError("must read one of its fusion's inputs, but "
+                                "reads the result of '")
+             << source->getName() << "'";
+  }
+  if (!op.getFaults())
+    return success();
+  auto type = MemRefType::get(std::ssize(op.getGatherIndices()),
+                              IntegerType::get(op.getContext(), 64));
+  if (op.getFaults().getType() != type)
+    return op.emitOpError("requires faults of type ")
+           << type << ", but has " << op.getFaults().getType();
+  return success();
+}
+
 LogicalResult FusionOp::verifyRegions() {
   auto argumentTypes =
       llvm::map_to_vector(getInputs().getTypes(), getValueType);
@@ -137,7 +166,7 @@ LogicalResult FusionOp::verifyRegions() {
              << value.getType() << " for output " << number << " of type "
              << output.getType();
   }
-  return success();
+  return verifyGathers(*this);
 }
 
 void FusionOp::getEffects(
@@ -148,6 +177,8 @@ void FusionOp::getEffects(
     if (isDpsInit(&operand))
       effects.emplace_back(MemoryEffects::Write::get(), &operand, /*stage=*/1,
                            /*effectOnFullRegion=*/true);
+    else if (operand.getOperandNumber() >= getInputs().size())
+      effects.emplace_back(MemoryEffects::Write::get(), &operand);
     else
       effects.emplace_back(MemoryEffects::Read::get(), &operand);
   }

@@ -9,10 +9,8 @@ using namespace mlir::mgb;
 using Requirements = SmallVectorImpl<Requirement>;
 using Index = ArrayRef<AffineExpr>;
 
-/// The index into `operand` when it is broadcast to an array indexed by
-/// `index`.
-static AffineExprs getBroadcastIndex(Value operand, Index index,
-                                     SymbolicShapes &shapes) {
+AffineExprs mgb::getBroadcastIndex(Value operand, Index index,
+                                   SymbolicShapes &shapes) {
   ArrayRef<int64_t> shape = getShape(operand);
   AffineExprs result(index.take_back(shape.size()));
   for (auto [coordinate, extent] : llvm::zip_equal(result, shape)) {
@@ -22,9 +20,8 @@ static AffineExprs getBroadcastIndex(Value operand, Index index,
   return result;
 }
 
-static void requireBroadcast(Value operand, ArrayRef<AffineExpr> extents,
-                             SymbolicShapes &shapes,
-                             Requirements &requirements) {
+void mgb::requireBroadcast(Value operand, ArrayRef<AffineExpr> extents,
+                           SymbolicShapes &shapes, Requirements &requirements) {
   ArrayRef<int64_t> shape = getShape(operand);
   for (auto [axis, extent] : llvm::enumerate(shapes.getExtents(operand))) {
     unsigned resultAxis = extents.size() - shape.size() + axis;
@@ -34,8 +31,8 @@ static void requireBroadcast(Value operand, ArrayRef<AffineExpr> extents,
   }
 }
 
-static void requireSizes(ArrayRef<AffineExpr> sizes, SymbolicShapes &shapes,
-                         Requirements &requirements) {
+void mgb::requireSizes(ArrayRef<AffineExpr> sizes, SymbolicShapes &shapes,
+                       Requirements &requirements) {
   for (auto [axis, size] : llvm::enumerate(sizes))
     requirements.push_back({"a size that is not negative", axis,
                             shapes.getConstant(0), Requirement::AtMost, size});
@@ -198,8 +195,21 @@ AffineExprs DimshuffleOp::getOperandIndex(unsigned, Index index,
 }
 
 //===----------------------------------------------------------------------===//
-// Broadcast and Reshape
+// Iota, Broadcast and Reshape
 //===----------------------------------------------------------------------===//
+
+AffineExprs IotaOp::getResultExtents(SymbolicShapes &shapes) {
+  return shapes.getIndices(getStaticSizes(), getSizes());
+}
+
+void IotaOp::addRequirements(SymbolicShapes &shapes,
+                             Requirements &requirements) {
+  requireSizes(getResultExtents(shapes), shapes, requirements);
+}
+
+AffineExprs IotaOp::getOperandIndex(unsigned, Index, SymbolicShapes &) {
+  llvm_unreachable("it reads no array");
+}
 
 AffineExprs BroadcastOp::getResultExtents(SymbolicShapes &shapes) {
   return shapes.getIndices(getStaticSizes(), getSizes());
@@ -282,63 +292,6 @@ AffineExprs ReshapeOp::getOperandIndex(unsigned, Index index,
 }
 
 //===----------------------------------------------------------------------===//
-// Subtensor
-//===----------------------------------------------------------------------===//
-
-AffineExprs SubtensorOp::getResultExtents(SymbolicShapes &shapes) {
-  return shapes.getIndices(getStaticSizes(), getSizes());
-}
-
-void SubtensorOp::addRequirements(SymbolicShapes &shapes,
-                                  Requirements &requirements) {
-  AffineExprs sizes = getResultExtents(shapes);
-  requireSizes(sizes, shapes, requirements);
-
-  AffineExpr zero = shapes.getConstant(0);
-  // These bounds keep the last index from wrapping round into range.
-  AffineExprs steps = shapes.getIndices(getStaticStrides(), getStrides());
-  for (auto [axis, size, step] : llvm::enumerate(sizes, steps)) {
-    if (step == 1 || step == -1 || (getConstant(size) && getConstant(step)))
-      continue;
-    AffineExpr extent = shapes.getExtent(getInput(), axis);
-    AffineExpr unlessShort = normalize(size * (size - 1));
-    constexpr StringLiteral kShortStep = "a step that stays within the operand";
-    requirements.append(
-        {{"no more elements than the operand has", axis, size,
-          Requirement::AtMost, extent},
-         {kShortStep, axis, step, Requirement::AtMost, extent, unlessShort},
-         {kShortStep, axis, normalize(-extent), Requirement::AtMost, step,
-          unlessShort},
-         {"a step that is not 0", axis, shapes.getConstant(1),
-          Requirement::AtMost, normalize(step * step), unlessShort}});
-  }
-
-  auto requireInside = [&](Index corner) {
-    AffineExprs index = getOperandIndex(0, corner, shapes);
-    for (auto [axis, coordinate] : llvm::enumerate(index)) {
-      AffineExpr last = normalize(shapes.getExtent(getInput(), axis) - 1);
-      requirements.push_back({"indices that are not negative", axis, zero,
-                              Requirement::AtMost, coordinate, sizes[axis]});
-      requirements.push_back({"indices up to the operand's last", axis,
-                              coordinate, Requirement::AtMost, last,
-                              sizes[axis]});
-    }
-  };
-  requireInside(AffineExprs(sizes.size(), zero));
-  requireInside(
-      llvm::map_to_vector(sizes, [](AffineExpr size) { return size - 1; }));
-}
-
-AffineExprs SubtensorOp::getOperandIndex(unsigned, Index index,
-                                         SymbolicShapes &shapes) {
-  AffineExprs result = shapes.getIndices(getStaticOffsets(), getOffsets());
-  AffineExprs steps = shapes.getIndices(getStaticStrides(), getStrides());
-  for (auto [offset, coordinate, step] : llvm::zip_equal(result, index, steps))
-    offset = normalize(offset + coordinate * step);
-  return result;
-}
-
-//===----------------------------------------------------------------------===//
 // Concat
 //===----------------------------------------------------------------------===//
 
@@ -391,4 +344,58 @@ AffineExprs ConcatOp::getOperandGuards(unsigned operand, Index index,
   if (operand + 1 < getNumOperands())
     guards.push_back(normalize(extent - 1 - coordinate));
   return guards;
+}
+
+//===----------------------------------------------------------------------===//
+// Gather
+//===----------------------------------------------------------------------===//
+
+bool GatherOp::canReadThrough(Operation *op) {
+  return isa<IotaOp>(op) ||
+         (op->hasTrait<View>() && isa<ShapedType>(op->getOperand(0).getType()));
+}
+
+AffineExprs GatherOp::getResultExtents(SymbolicShapes &shapes) {
+  AffineExprs extents = shapes.getExtents(getInput());
+  AffineExprs ofIndices = getBroadcastExtents(getIndices(), shapes);
+  ofIndices.insert(ofIndices.begin(), extents.size() - ofIndices.size(),
+                   shapes.getConstant(1));
+  for (auto [axis, extent] : llvm::enumerate(getShape(getInput()))) {
+    if (extent == 1 || llvm::is_contained(getAxes(), axis))
+      extents[axis] = ofIndices[axis];
+    else if (ofIndices[axis] != 1)
+      extents[axis] = preferConstant(extents[axis], ofIndices[axis]);
+  }
+  return extents;
+}
+
+void GatherOp::addRequirements(SymbolicShapes &shapes,
+                               Requirements &requirements) {
+  AffineExprs extents = getResultExtents(shapes);
+  for (Value indices : getIndices())
+    requireBroadcast(indices, extents, shapes, requirements);
+  for (auto [axis, extent] : llvm::enumerate(shapes.getExtents(getInput()))) {
+    if (llvm::is_contained(getAxes(), axis))
+      requirements.push_back({"at least one element", axis,
+                              shapes.getConstant(1), Requirement::AtMost,
+                              extent, multiply(extents, getContext())});
+    else if (getShape(getInput())[axis] != 1 && extent != extents[axis])
+      requirements.push_back(
+          {"equal extents", axis, extents[axis], Requirement::Equal, extent});
+  }
+}
+
+/// For the array that is read, `index` ends with a coordinate for each of
+/// `axes`.
+AffineExprs GatherOp::getOperandIndex(unsigned operand, Index index,
+                                      SymbolicShapes &shapes) {
+  size_t rank = getShape(getInput()).size();
+  AffineExprs result =
+      getBroadcastIndex(getOperand(operand), index.take_front(rank), shapes);
+  if (operand == 0) {
+    for (auto [axis, value] :
+         llvm::zip_equal(getAxes(), index.drop_front(rank)))
+      result[axis] = value;
+  }
+  return result;
 }

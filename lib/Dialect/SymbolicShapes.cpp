@@ -78,6 +78,8 @@ void SymbolicShapes::visit(Operation *op) {
              isArrayType(read.getBuffer().getType())) {
     AffineExprs extents = getExtents(read.getBuffer());
     known[read] = std::move(extents);
+  } else if (auto insert = dyn_cast<tensor::InsertSliceOp>(op)) {
+    define(insert, getExtents(insert.getDest()));
   } else if (op->getNumResults() == 1 && op->getResult(0).getType().isIndex()) {
     AffineExpr index = deriveIndex(op);
     if (index && isSmall(index))

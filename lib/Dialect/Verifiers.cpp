@@ -159,14 +159,21 @@ static LogicalResult verifyAxis(Operation *op, int64_t axis, Value array) {
          << axis << ", but its operand has rank " << rank;
 }
 
-LogicalResult ReduceOp::verify() {
-  for (auto [position, axis] : llvm::enumerate(getAxes())) {
-    if (failed(verifyAxis(*this, axis, getInput())))
+static LogicalResult verifyAscendingAxes(Operation *op,
+                                         ArrayRef<int64_t> axes) {
+  for (auto [position, axis] : llvm::enumerate(axes)) {
+    if (failed(verifyAxis(op, axis, op->getOperand(0))))
       return failure();
-    if (position > 0 && getAxes()[position - 1] >= axis)
-      return emitOpError("requires ascending axes, but has ")
-             << axis << " after " << getAxes()[position - 1];
+    if (position > 0 && axes[position - 1] >= axis)
+      return op->emitOpError("requires ascending axes, but has ")
+             << axis << " after " << axes[position - 1];
   }
+  return success();
+}
+
+LogicalResult ReduceOp::verify() {
+  if (failed(verifyAscendingAxes(*this, getAxes())))
+    return failure();
 
   Type type = getElementTypeOrSelf(getInput());
   bool needsFloats = getMode() == ReduceMode::MEAN;
@@ -208,29 +215,79 @@ LogicalResult ReshapeOp::verify() {
   return verifyElementTypeKept(*this);
 }
 
-LogicalResult SubtensorOp::verify() {
-  size_t rank = getShape(getInput()).size();
+template <typename OpT>
+static LogicalResult verifySlice(OpT op, ValueRange dynamicSteps) {
+  size_t rank = getShape(op.getInput()).size();
   auto verifyList = [&](StringRef name, ArrayRef<int64_t> statics,
                         ValueRange dynamics) -> LogicalResult {
     if (statics.size() != rank)
-      return emitOpError("requires ")
+      return op.emitOpError("requires ")
              << rank << " " << name << ", but has " << statics.size();
-    return verifyMixedList(*this, name, statics, dynamics);
+    return verifyMixedList(op, name, statics, dynamics);
   };
-  if (failed(verifyList("offsets", getStaticOffsets(), getOffsets())) ||
-      failed(verifyList("sizes", getStaticSizes(), getSizes())) ||
-      failed(verifyList("steps", getStaticStrides(), getStrides())))
+  if (failed(verifyList("offsets", op.getStaticOffsets(), op.getOffsets())) ||
+      failed(verifyList("sizes", op.getStaticSizes(), op.getSizes())) ||
+      failed(verifyList("steps", op.getStaticStrides(), dynamicSteps)))
     return failure();
-  for (auto [axis, step] : llvm::enumerate(getStaticStrides())) {
+  for (auto [axis, step] : llvm::enumerate(op.getStaticStrides())) {
     if (step == 0)
-      return emitOpError("has step 0 on axis ") << axis;
-    int64_t size = getStaticSizes()[axis];
-    int64_t offset = getStaticOffsets()[axis];
+      return op.emitOpError("has step 0 on axis ") << axis;
+    int64_t size = op.getStaticSizes()[axis];
+    int64_t offset = op.getStaticOffsets()[axis];
     if (ShapedType::isStatic(step) && size > 1 &&
         !llvm::checkedMulAdd(size - 1, step, std::max<int64_t>(offset, 0)))
-      return emitOpError("has a last index beyond 64 bits on axis ") << axis;
+      return op.emitOpError("has a last index beyond 64 bits on axis ") << axis;
+  }
+  return verifyElementTypeKept(op);
+}
+
+LogicalResult SubtensorOp::verify() { return verifySlice(*this, getStrides()); }
+
+LogicalResult SetSubtensorOp::verify() {
+  if (failed(verifySlice(*this, /*dynamicSteps=*/{})) ||
+      failed(verifyElementType(*this, getUpdate(),
+                               getElementTypeOrSelf(getInput()), "the update")))
+    return failure();
+  return verifyBroadcast(*this, getShape(getUpdate()), getStaticSizes(),
+                         /*oneWay=*/true);
+}
+
+LogicalResult GatherOp::verify() {
+  if (getAxes().empty() || getAxes().size() != getIndices().size())
+    return emitOpError("requires at least one axis, and indices for each, but "
+                       "has ")
+           << getAxes().size() << " axes and " << getIndices().size()
+           << " arrays of indices";
+  if (failed(verifyAscendingAxes(*this, getAxes())))
+    return failure();
+
+  SmallVector<int64_t> kept(getShape(getInput()));
+  for (int64_t axis : getAxes())
+    kept[axis] = 1;
+  for (auto [number, indices] : llvm::enumerate(getIndices())) {
+    Type type = getElementTypeOrSelf(indices);
+    if (!type.isInteger() || type.isInteger(1))
+      return emitOpError("requires integer indices, but has ") << type;
+    if (getShape(indices).size() > kept.size())
+      return emitOpError("requires indices of rank at most ")
+             << kept.size() << ", but has rank " << getShape(indices).size();
+    if (failed(verifyBroadcast(*this, kept, getShape(indices),
+                               /*oneWay=*/false)))
+      return failure();
+    for (Value earlier : getIndices().take_front(number)) {
+      if (failed(verifyBroadcast(*this, getShape(earlier), getShape(indices),
+                                 /*oneWay=*/false)))
+        return failure();
+    }
   }
   return verifyElementTypeKept(*this);
+}
+
+LogicalResult IotaOp::verify() {
+  if (getAxis() >= getStaticSizes().size())
+    return emitOpError("names axis ") << getAxisAttr().getInt() << ", but has "
+                                      << getStaticSizes().size() << " sizes";
+  return verifyMixedList(*this, "sizes", getStaticSizes(), getSizes());
 }
 
 LogicalResult ConcatOp::verify() {

@@ -29,7 +29,7 @@ void mgb::buildConvertToLLVMPipeline(OpPassManager &pm) {
 void mgb::buildCpuPlanningStages(OpPassManager &pm, const CpuOptions &options) {
   pm.addPass(createSetTargetPass({options.target}));
   pm.addPass(createAssignBuffersPass());
-  pm.addPass(createPlanWorkspacePass());
+  buildPlanningStages(pm);
   if (options.vectorize)
     pm.addPass(createChooseSchedulesPass());
 }

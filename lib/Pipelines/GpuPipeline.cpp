@@ -29,7 +29,7 @@ void mgb::buildConvertToGpuPipeline(OpPassManager &pm,
 
 void mgb::buildGpuPlanningStages(OpPassManager &pm, const GpuOptions &options) {
   addBufferStages(pm, options);
-  pm.addPass(createPlanWorkspacePass());
+  buildPlanningStages(pm);
   pm.addPass(createChooseGpuSchedulesPass());
 }
 

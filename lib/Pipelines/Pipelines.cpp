@@ -26,6 +26,7 @@ static void addFusionStages(OpPassManager &pm,
       functions.addPass(createUnrollReductionsPass());
   }
   functions.addPass(createResolveShapesPass());
+  functions.addPass(createPlaceUpdatesPass());
   functions.addPass(createFormFusionsPass(options));
 }
 
@@ -42,6 +43,12 @@ void mgb::buildUnfusedPipeline(OpPassManager &pm) {
 void mgb::buildBufferizePipeline(OpPassManager &pm, bool deallocate) {
   buildUnfusedPipeline(pm);
   pm.addPass(createAssignBuffersPass({.deallocate = deallocate}));
+}
+
+void mgb::buildPlanningStages(OpPassManager &pm) {
+  pm.addPass(createPlanWorkspacePass());
+  pm.addPass(createShareKernelsPass());
+  pm.addPass(createRollLoopsPass());
 }
 
 void mgb::buildSchedulePipeline(OpPassManager &pm) {

@@ -13,6 +13,7 @@ mgb_add_library(MgbRuntime SHARED NO_MLIR
   Drivers/Registry.cpp
   Drivers/StreamDriver.cpp
   External.cpp
+  Faults.cpp
   Layout.cpp
   LoadedModule.cpp
   Overlap.cpp

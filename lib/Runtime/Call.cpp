@@ -2,7 +2,7 @@
 
 #include "Arena.h"
 #include "Binding.h"
-#include "DeviceCall.h"
+#include "Faults.h"
 #include "Mgb/Runtime/PreparedCall.h"
 #include "Overlap.h"
 #include "Staging.h"
@@ -149,7 +149,7 @@ MgbCode Invocation::runOnHostTensors(Workspace workspace) {
                          "cannot allocate a workspace of %zu bytes",
                          workspaceBytes);
   CallContext running(context, reporter);
-  function.run(views, memory, &running);
+  runAndCheck(function, views, memory, workspaceBytes, running);
   return running.getCode();
 }
 
@@ -189,7 +189,7 @@ MgbCode Invocation::runOnCopies(Workspace workspace) {
   return MGB_OK;
 }
 
-/// Nothing here waits for the device. A driver copies only ranges of bytes,
+/// Only faults are waited for. A driver copies only ranges of bytes,
 /// which serves for an input that an output would spoil, but not for strides.
 MgbCode Invocation::runOnDeviceTensors(Workspace workspace) {
   for (size_t i = 0; i < size(); ++i)
@@ -215,8 +215,7 @@ MgbCode Invocation::runOnDeviceTensors(Workspace workspace) {
   }
   void *memory =
       workspace.data ? workspace.data : device.reserve(workspaceBytes);
-  if (device.getCode() == MGB_OK)
-    function.run(views, memory, &device);
+  runAndCheck(function, views, memory, workspaceBytes, device);
   return device.getCode();
 }
 

@@ -2,7 +2,7 @@
 
 #include "Staging.h"
 
-#include "DeviceCall.h"
+#include "Faults.h"
 #include "Layout.h"
 
 #include <algorithm>
@@ -82,8 +82,7 @@ MgbCode mlir::mgb::runtime::runStaged(const MgbFunction &function,
                                          function.numResults);
   std::vector<Mirror> mirrors = upload(function, staged, device);
   void *workspace = device.reserve(workspaceBytes);
-  if (device.getCode() == MGB_OK)
-    function.run(staged.data(), workspace, &device);
+  runAndCheck(function, staged.data(), workspace, workspaceBytes, device);
 
   for (auto &[index, host, source, bytes, landing] : mirrors) {
     const MgbParameter &parameter = function.parameters[index];

@@ -5,6 +5,8 @@ mgb_add_library(MgbTransforms
   Bufferize/Destinations.cpp
   Bufferize/Models.cpp
   Bufferize/Ownership.cpp
+  Bufferize/StraightLine.cpp
+  Bufferize/Windows.cpp
   CheckLimits.cpp
   Checks.cpp
   Decompose.cpp
@@ -12,12 +14,16 @@ mgb_add_library(MgbTransforms
   Fusion/Group.cpp
   Fusion/MergeDuplicates.cpp
   Fusion/Outline.cpp
+  Fusion/PlaceUpdates.cpp
   Fusion/UnrollReductions.cpp
   Grad/GradPass.cpp
   ImportBuffers.cpp
   InferShapes.cpp
   KeepScalarsOnDevice.cpp
   Places.cpp
+  Repeats/RollLoops.cpp
+  Repeats/ShareKernels.cpp
+  Repeats/Statements.cpp
   ResolveCalls.cpp
   ResolveShapes.cpp
   Schedule/ChooseGpuSchedules.cpp

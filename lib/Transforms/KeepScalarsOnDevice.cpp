@@ -37,7 +37,7 @@ static Value createFill(ImplicitLocOpBuilder &builder, Value scalar) {
   auto fusion = FusionOp::create(
       builder, empty.getType(), scalar, empty,
       builder.getAffineMapArrayAttr(builder.getEmptyAffineMap()),
-      ArrayRef<int64_t>(), /*schedules=*/nullptr);
+      ArrayRef<int64_t>());
   OpBuilder::InsertionGuard guard(builder);
   Block *body = builder.createBlock(&fusion.getRegion(), {}, scalar.getType(),
                                     builder.getLoc());

@@ -143,10 +143,41 @@ class Graph:
         return self._add(Node("Reshape", (x.position,)), shape)
 
     def subtensor(self, x: Value, ranges: Sequence[range]) -> Value:
-        steps = tuple(indices.step for indices in ranges)
-        offsets = (indices.start if indices else 0 for indices in ranges)
-        node = Node("Subtensor", (x.position,), attributes=steps)
-        return self._add(node, (*offsets, *map(len, ranges)))
+        return self._add_slice(Node("Subtensor", (x.position,)), ranges)
+
+    def set_subtensor(self, x: Value, ranges: Sequence[range], update: Value) -> Value:
+        """`x`, with `update` broadcast to that slice of it."""
+        node = Node("SetSubtensor", (x.position, update.position))
+        return self._add_slice(node, ranges)
+
+    def iota(self, shape: Shape, axis: int, dtype: DType) -> Value:
+        node = Node("Iota", element_type=_core.type_name(dtype), attributes=(axis,))
+        return self._add(node, shape)
+
+    def gather(self, x: Value, indices: Sequence[Value], axes: Sequence[int]) -> Value:
+        """NumPy's `take_along_axis`, on one or more ascending axes."""
+        positions = (x.position, *(index.position for index in indices))
+        return self._add(Node("Gather", positions, attributes=tuple(axes)))
+
+    def take(self, x: Value, indices: Sequence[Value], axis: int) -> Value:
+        """NumPy's `x[:, i, j]`, where `axis` is that of the first of `indices`."""
+        rank = max(len(index.shape) for index in indices)
+        end, after = axis + len(indices), len(x.shape) - axis - len(indices)
+        # The indices get new axes of their own, and those that they index are dropped.
+        spread = self.dimshuffle(
+            x, [*range(axis), *[NEW_AXIS] * rank, *range(axis, len(x.shape))]
+        )
+        behind = [NEW_AXIS] * (len(indices) + after)
+        placed = [
+            self.dimshuffle(index, [*range(len(index.shape)), *behind])
+            if index.shape
+            else index
+            for index in indices
+        ]
+        taken = self.gather(spread, placed, range(axis + rank, end + rank))
+        return self.dimshuffle(
+            taken, [*range(axis + rank), *range(end + rank, len(taken.shape))]
+        )
 
     def concat(self, parts: Sequence[Value], axis: int) -> Value:
         positions = tuple(part.position for part in parts)
@@ -196,6 +227,11 @@ class Graph:
             [tensors[position] for position in kept if position in tensors],
             sum(size for position, size in enumerate(self._sizes) if position in live),
         )
+
+    def _add_slice(self, node: Node, ranges: Sequence[range]) -> Value:
+        steps = tuple(indices.step for indices in ranges)
+        offsets = (indices.start if indices else 0 for indices in ranges)
+        return self._add(node._replace(attributes=steps), (*offsets, *map(len, ranges)))
 
     def _add(self, node: Node, numbers: Shape = ()) -> Value:
         location = self._locate()

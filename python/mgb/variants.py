@@ -59,7 +59,7 @@ class Variant:
 
 
 def _is_size(node: Node, entry: int) -> bool:
-    if node.name == "Subtensor":
+    if node.name in ("Subtensor", "SetSubtensor"):
         return entry >= len(node.attributes)
     return node.name != "sconst"
 

@@ -72,6 +72,8 @@ void checkStatus(MgbCode code, const MgbStatus &status) {
     return;
   case MGB_INVALID_ARGUMENT:
     throw nb::value_error(status.message);
+  case MGB_INDEX_ERROR:
+    throw nb::index_error(status.message);
   case MGB_OUT_OF_MEMORY:
     throw std::bad_alloc();
   case MGB_INCOMPATIBLE_ABI:

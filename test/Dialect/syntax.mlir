@@ -202,3 +202,16 @@ func.func @buffers(%x: memref<4x?xf32>,
   // CHECK-NEXT: mgb.return
   mgb.return
 }
+
+// CHECK-LABEL: @updates_and_lookups(
+func.func @updates_and_lookups(%x: tensor<4x?xf32>, %y: f32, %n: index) {
+  // CHECK: mgb.SetSubtensor %arg0[3, %arg2] [2, %arg2] [-2, 1] to %arg1 : (tensor<4x?xf32>, f32) -> tensor<4x?xf32>
+  %0 = mgb.SetSubtensor %x[3, %n] [2, %n] [-2, 1] to %y
+      : (tensor<4x?xf32>, f32) -> tensor<4x?xf32>
+  // CHECK: %[[I:.*]] = mgb.Iota [%arg2, 1] axis 0 : tensor<?x1xui8>
+  %1 = mgb.Iota [%n, 1] axis 0 : tensor<?x1xui8>
+  // CHECK: mgb.Gather %arg0[%[[I]], %[[I]]] axes [0, 1] : (tensor<4x?xf32>, tensor<?x1xui8>, tensor<?x1xui8>) -> tensor<?x1xf32>
+  %2 = mgb.Gather %x[%1, %1] axes [0, 1]
+      : (tensor<4x?xf32>, tensor<?x1xui8>, tensor<?x1xui8>) -> tensor<?x1xf32>
+  return
+}

@@ -31,14 +31,14 @@
 // What runs before the runtime checks the CPU suits any CPU. The bits are
 // sse3 to sahf.
 // RUN: mgb-translate --mgb-to-llvmir --target=x86-64-v2 %s | FileCheck %s --check-prefix=ENTRY
-// ENTRY: @mgb_function_scale = {{.*}}, i64 127 }
+// ENTRY: @mgb_function_scale = {{.*}}, i64 127, i64 0, ptr null }
 // ENTRY: define i32 @mgb_run_scale({{.*}}) [[BASELINE:#[0-9]+]]
 // ENTRY: define i32 @mgb_shapes_scale({{.*}}) [[BASELINE]]
 // ENTRY: attributes [[BASELINE]] = {{.*}}"target-cpu"="x86-64"
 
 // A GPU's host code needs nothing of the machine that compiled it.
 // RUN: mgb-translate --mgb-to-llvmir --target=sm_90 %s | FileCheck %s --check-prefix=GPU
-// GPU: @mgb_function_scale = {{.*}}, i64 0 }
+// GPU: @mgb_function_scale = {{.*}}, i64 0, i64 0, ptr null }
 
 // RUN: not mgb-translate --mgb-to-object --host=aarch64 %s 2>&1 | FileCheck %s --check-prefix=NO-GPU
 // RUN: not mgb-translate --mgb-to-object --target=sm_90 --host=sm_90 %s 2>&1 | FileCheck %s --check-prefix=HOST

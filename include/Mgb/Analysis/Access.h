@@ -40,9 +40,18 @@ uint64_t getDimMask(AffineExpr expr);
 uint64_t getDimMask(ArrayRef<unsigned> dims);
 
 /// What `op` reads of `operand` to give its result at `access`. If the op
-/// reduces, `rowIndex` is the position along its loop axes.
+/// reduces, `rowIndex` is the position along its loop axes. A gather's indices
+/// are taken to be 0.
 Access getOperandAccess(Operator op, unsigned operand, const Access &access,
                         ArrayRef<AffineExpr> rowIndex, SymbolicShapes &shapes);
+
+/// Whether `operand` is the array that a gather reads.
+inline bool isGatheredOperand(Operation *op, unsigned operand) {
+  return operand == 0 && isa<GatherOp>(op);
+}
+
+/// "'mgb.Gather' at a.mlir:4:8 requires indices from -5 to 4"
+std::string describeIndexCheck(OpOperand &indices, StringRef place);
 
 /// `op` if it is a reduction that needs a loop, else null.
 ReduceOp getRowReduction(Operation *op);

@@ -35,7 +35,8 @@ inline constexpr unsigned kCacheLineBytes = 64;
 /// One value of the body at one access.
 struct KernelNode {
   enum Kind : uint8_t {
-    /// Reads the fusion's operand `buffer` at `access`.
+    /// Reads the fusion's operand `buffer` at `access`. Under a gather, its
+    /// operands are lookups, for which the dimensions after the graph's stand.
     Load,
     /// Writes `operands[0]` to the fusion's operand `buffer` at `access`.
     Store,
@@ -47,6 +48,11 @@ struct KernelNode {
     Compute,
     /// `operands[1]` where `access.guards` hold, else `operands[0]`.
     Choose,
+    /// The one coordinate of `access`, which may use lookups as a load's does.
+    Position,
+    /// The index `operands[0]` as an i64 below the one entry of `access.index`.
+    /// Where the guards hold, one out of range is the fusion's fault `buffer`.
+    Lookup,
     /// Combines `operands[0]` over a row, as `op` says.
     Reduce,
   };
@@ -65,8 +71,13 @@ struct KernelNode {
   unsigned sweepsBefore = 0;
   /// The innermost `Choose` of which one operand alone needs this node.
   std::optional<NodeId> sideOf;
+  /// Whether a lookup depends on it.
+  bool feedsLookup = false;
 
   bool accessesMemory() const { return kind == Load || kind == Store; }
+  bool isGathered() const {
+    return (kind == Load || kind == Position) && !operands.empty();
+  }
   /// The size of an element in memory.
   int64_t getBytes() const {
     return llvm::divideCeil(elementType.getIntOrFloatBitWidth(), 8);
@@ -133,8 +144,13 @@ public:
 
   /// Where a load or store falls, in elements from its buffer's base.
   Polynomial getAddress(const KernelNode &node) const;
-  /// How far that moves for each step of `dim`, if by a constant.
+  /// How far that moves for each step of `dim`, unless that varies.
+  std::optional<Polynomial> getStride(const KernelNode &node,
+                                      unsigned dim) const;
+  /// The same, if it is a constant.
   std::optional<int64_t> getStep(const KernelNode &node, unsigned dim) const;
+  /// The extent of each dimension that the node's access may use.
+  AffineExprs getAccessExtents(const KernelNode &node) const;
   /// The loads and stores that are contiguous along `crossLoop` but not along
   /// `dim`, and that vary with no other loop of a row. A kernel with vectors
   /// along `dim` can transpose a panel for each.
@@ -151,6 +167,11 @@ public:
   /// Whether one loop can run over `outer` and `inner` together, with `inner`
   /// counting on past its extent and `outer` taken as 0.
   bool canMerge(unsigned outer, unsigned inner) const;
+
+  /// The store to the fusion's output with that number.
+  const KernelNode &getStore(unsigned output) const {
+    return getNodes().take_back(getFusion().getOutputs().size())[output];
+  }
 
   /// Whether an input and an output may be the very same elements: true if each
   /// element is read only by the point that writes it.

@@ -37,7 +37,9 @@ typedef struct MgbIntegers {
 ///   Dimshuffle                        the pattern        -
 ///   Reduce      which keeps the axes  the axes           -
 ///   Concat                            the axis           -
-///   Subtensor                         the steps          offsets, then sizes
+///   Subtensor, SetSubtensor           the steps          offsets, then sizes
+///   Gather                            the axes           -
+///   Iota                              the axis           sizes
 ///   Broadcast, Reshape                -                  sizes
 ///   Elemwise, TypeCvt, assign, return -                  -
 ///   call        its first result      -                  -
@@ -50,8 +52,8 @@ typedef struct MgbNode {
   /// Of an Elemwise or Reduce, such as "add". Of an affine node, its map, such
   /// as "()[s0] -> (s0 + 1)". Of a call, its `mgb.extern`.
   const char *mode;
-  /// Of an argument, a constant or a TypeCvt, such as "f32" or "index". An
-  /// affine node that has one gives that integer, not an `index`.
+  /// Of an argument, a constant, an Iota or a TypeCvt, such as "f32" or
+  /// "index". An affine node that has one gives that integer, not an `index`.
   const char *elementType;
   MgbValue *const *operands;
   size_t numOperands;

@@ -24,6 +24,8 @@ protected:
   virtual Value emitIndex(AffineExpr expr) = 0;
   /// The same for a guard, of which only the sign matters.
   virtual Value emitGuardIndex(AffineExpr guard) { return emitIndex(guard); }
+  /// The i64 `lookup` as what `dims` holds.
+  virtual Value emitCoordinate(Value lookup);
   /// The lanes of the value of `node` here, or 0 for a scalar.
   virtual unsigned getNodeLanes(const KernelNode &) { return 0; }
   /// Which lanes of a vector are elements; null if all are.
@@ -64,12 +66,18 @@ protected:
   SmallVector<Value> symbols;
   /// Whether a choice on scalar guards runs only one side, in an `scf.if`.
   bool branchesOnGuards = false;
+  /// While a gathered node is emitted, its lookups, which then end `dims`.
+  ArrayRef<Value> lookups;
 
 private:
   Value emitChoice(const KernelNode &node);
   Value emitNode(const KernelNode &node);
   Value emitCompute(const KernelNode &node, ValueRange inputs);
   Value emitApply(const KernelNode &node, SmallVector<Value> inputs);
+  Value emitElement(const KernelNode &node, ValueRange inputs);
+  Value emitLookup(const KernelNode &node, Value index);
+  void emitFault(const KernelNode &node, Value index, Value isOutside);
+  Value restrictToElements(Value mask, unsigned lanes);
   bool isInMemory(const KernelNode &node) const;
 
   /// Each node's value in the current scope, or null.

@@ -139,4 +139,107 @@ def Mgb_ConcatOp
   }];
 }
 
+def Mgb_SetSubtensorOp : Mgb_OperatorOp<"SetSubtensor",
+    ["addRequirements", "getOperandGuards"], [AttrSizedOperandSegments]> {
+  let summary = "Replaces a slice";
+  let description = [{
+    The result is the first operand, with the second in place of the elements
+    that `mgb.Subtensor` would take with the same lists. The second broadcasts
+    to the sizes. Steps are constants. Where nothing needs the old value any
+    more, only the slice is written.
+
+    ```mlir
+    func.func @every_other(%x: tensor<4x6xf32>, %row: tensor<3xf32>)
+        -> tensor<4x6xf32> {
+      %0 = mgb.SetSubtensor %x[1, 0] [2, 3] [1, 2] to %row
+          : (tensor<4x6xf32>, tensor<3xf32>) -> tensor<4x6xf32>
+      return %0 : tensor<4x6xf32>
+    }
+    ```
+  }];
+
+  let arguments = (ins Mgb_ShapedArray:$input, Mgb_Array:$update,
+                       Variadic<Index>:$offsets, Variadic<Index>:$sizes,
+                       DenseI64ArrayAttr:$static_offsets,
+                       DenseI64ArrayAttr:$static_sizes,
+                       DenseI64ArrayAttr:$static_strides);
+  let results = (outs Mgb_ShapedArray:$result);
+  let assemblyFormat = [{
+    $input `` custom<DynamicIndexList>($offsets, $static_offsets)
+    custom<DynamicIndexList>($sizes, $static_sizes) $static_strides
+    `to` $update attr-dict
+    `:` ` ` `(` type($input) `,` type($update) `)` `->` type($result)
+  }];
+
+  let extraClassDeclaration = [{
+    /// Whether `other` names the same elements of an array as this does.
+    bool hasSameSlice(SubtensorOp other);
+    bool hasSameSlice(SetSubtensorOp other);
+
+    /// Whether the slice is known to be the whole array, in order.
+    bool replacesAll();
+  }];
+}
+
+def Mgb_GatherOp : Mgb_OperatorOp<"Gather", ["addRequirements"]> {
+  let summary = "Reads the elements that arrays of indices name";
+  let description = [{
+    Each of the ascending `axes` takes its coordinate from one array of
+    integers. With `axes [0, 2]`, element (a, b, c) of the result is
+    `x[i[a, b, c], b, j[a, b, c]]`. The result has the rank of `x`: the indices
+    broadcast with each other, and with the other axes of `x`.
+
+    A negative index counts from the end. One that is still out of range fails
+    the call, and nothing is read there.
+
+    ```mlir
+    func.func @embed(%table: tensor<100x8xf32>, %tokens: tensor<?x1xi32>)
+        -> tensor<?x8xf32> {
+      %0 = mgb.Gather %table[%tokens] axes [0]
+          : (tensor<100x8xf32>, tensor<?x1xi32>) -> tensor<?x8xf32>
+      return %0 : tensor<?x8xf32>
+    }
+    ```
+  }];
+
+  let arguments = (ins Mgb_ShapedArray:$input, Variadic<Mgb_Array>:$indices,
+                       DenseI64ArrayAttr:$axes);
+  let results = (outs Mgb_ShapedArray:$result);
+  let assemblyFormat = [{
+    $input `[` $indices `]` `axes` $axes attr-dict
+    `:` functional-type(operands, $result)
+  }];
+  let hasFolder = 0;
+
+  let extraClassDeclaration = [{
+    /// Whether a kernel can look up elements of the result of `op` without
+    /// storing it: `op` only renumbers the elements of a tensor, or counts.
+    static bool canReadThrough(Operation *op);
+  }];
+}
+
+def Mgb_IotaOp : Mgb_OperatorOp<"Iota", ["addRequirements"]> {
+  let summary = "Counts along an axis";
+  let description = [{
+    Each element is its own coordinate on `axis`, converted from `i64` as
+    `mgb.TypeCvt` would.
+
+    ```mlir
+    func.func @columns(%n: index) -> tensor<?x5xi32> {
+      %0 = mgb.Iota [%n, 5] axis 1 : tensor<?x5xi32>
+      return %0 : tensor<?x5xi32>
+    }
+    ```
+  }];
+
+  let arguments = (ins Variadic<Index>:$sizes, DenseI64ArrayAttr:$static_sizes,
+                       I64Attr:$axis);
+  let results = (outs Mgb_ShapedArray:$result);
+  let assemblyFormat = [{
+    custom<DynamicIndexList>($sizes, $static_sizes) `axis` $axis attr-dict
+    `:` type($result)
+  }];
+  let hasFolder = 0;
+}
+
 #endif // MGB_DIALECT_INDEXOPS_TD

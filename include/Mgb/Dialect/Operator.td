@@ -24,7 +24,8 @@ def Mgb_Operator : OpInterface<"Operator"> {
       "", [{ return; }]>,
     InterfaceMethod<[{
         The element of array `operand` that the result's element at `index`
-        reads. For a reduction, `index` goes on with the reduced axes.
+        reads. For a reduction, `index` goes on with the reduced axes, and for
+        the first operand of a gather, with the values of the indices.
       }],
       "::mlir::mgb::AffineExprs", "getOperandIndex",
       (ins "unsigned":$operand, "::llvm::ArrayRef<::mlir::AffineExpr>":$index,

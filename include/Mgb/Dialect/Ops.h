@@ -22,14 +22,14 @@
 namespace mlir::mgb {
 
 /// Creates an operator with the inferred shape: a tensor of `elementType`, or a
-/// scalar if its rank is 0 and no operand is shaped.
+/// scalar if it works on scalars alone.
 template <typename OpT, typename... Args>
 OpT createInferred(OpBuilder &builder, Location loc, Type elementType,
                    Args &&...args) {
   auto op = OpT::create(builder, loc, RankedTensorType::get({}, elementType),
                         std::forward<Args>(args)...);
   bool isScalar =
-      !OpT::template hasTrait<View>() &&
+      !OpT::template hasTrait<View>() && !std::is_same_v<OpT, IotaOp> &&
       llvm::none_of(op->getOperandTypes(), llvm::IsaPred<ShapedType>);
   op->getResult(0).setType(
       isScalar ? elementType

@@ -68,6 +68,11 @@ def Mgb_FusionOp : Mgb_Op<"fusion", [
     its axes matching `row_dims` in order, and every output has either all
     dimensions or all but those.
 
+    An `mgb.Gather` in the body reads one of the `ins` or an `mgb.Iota`, through
+    views at most. If an index is out of range, an assertion fails. With
+    `faults`, which has an element for each array of indices in the body, the
+    kernel stores the index there instead, and goes on with 0 in its place.
+
     ```mlir
     func.func @center(%x: tensor<8x5xf32>) -> tensor<8x5xf32> {
       %empty = tensor.empty() : tensor<8x5xf32>
@@ -87,6 +92,7 @@ def Mgb_FusionOp : Mgb_Op<"fusion", [
   let arguments = (ins
     Variadic<AnyTypeOf<[Mgb_Array, Index]>>:$inputs,
     Variadic<Mgb_ShapedArray>:$outputs,
+    Optional<MemRefRankOf<[I64], [1]>>:$faults,
     AffineMapArrayAttr:$maps,
     DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$row_dims,
     OptionalAttr<ArrayAttr>:$schedules);
@@ -95,9 +101,18 @@ def Mgb_FusionOp : Mgb_Op<"fusion", [
   let assemblyFormat = [{
     (`ins` `(` $inputs^ `:` type($inputs) `)`)?
     `outs` `(` $outputs `:` type($outputs) `)`
+    (`faults` `(` $faults^ `:` type($faults) `)`)?
     `maps` $maps (`row_dims` $row_dims^)? (`schedules` $schedules^)?
     attr-dict-with-keyword $region (`->` type($results)^)?
   }];
+  let builders = [
+    OpBuilder<(ins "TypeRange":$results, "ValueRange":$inputs,
+                   "ValueRange":$outputs, "ArrayAttr":$maps,
+                   "ArrayRef<int64_t>":$rowDims), [{
+      build($_builder, $_state, results, inputs, outputs, /*faults=*/Value(),
+            maps, rowDims, /*schedules=*/ArrayAttr());
+    }]>
+  ];
   let hasVerifier = 1;
   let hasRegionVerifier = 1;
 
@@ -109,6 +124,9 @@ def Mgb_FusionOp : Mgb_Op<"fusion", [
     }
     unsigned getNumDims() { return getMap(0).getNumDims(); }
     OperandRange getYieldedValues() { return getBody()->back().getOperands(); }
+
+    /// The operands of the body's gathers that hold indices, in order.
+    SmallVector<OpOperand *> getGatherIndices();
   }];
 }
 

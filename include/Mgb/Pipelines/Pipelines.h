@@ -37,6 +37,9 @@ void buildConvertToVectorPipeline(OpPassManager &pm);
 void buildConvertToLinalgPipeline(
     OpPassManager &pm, const FusionsToLinalgPassOptions &options = {});
 
+/// Plans the workspace, and makes what repeats cost as much as one turn.
+void buildPlanningStages(OpPassManager &pm);
+
 } // namespace mlir::mgb
 
 #endif // MGB_PIPELINES_PIPELINES_H

@@ -75,6 +75,11 @@ typedef struct MgbFunction {
   struct MgbModule *module;
   /// What `shapes` and `run` need of the CPU, as the bits of CpuFeatures.h.
   uint64_t cpuFeatures;
+  /// The workspace ends with this many *faults*, each an int64 that starts as
+  /// 0. A kernel stores an index there that is out of range.
+  uint64_t numIndexChecks;
+  /// For each fault, the gather and the axis that it stands for.
+  const char *const *indexChecks;
 } MgbFunction;
 
 /// The body of every `MgbEntry`.

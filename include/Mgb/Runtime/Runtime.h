@@ -42,6 +42,8 @@ typedef enum MgbCode {
   MGB_UNSUPPORTED_CPU = 7,
   /// An external tensor function returned a code other than `MGB_OK`.
   MGB_EXTERNAL_ERROR = 8,
+  /// A gather met an index that is out of range.
+  MGB_INDEX_ERROR = 9,
 } MgbCode;
 
 /// Receives the reason for a code other than `MGB_OK`, and is otherwise left
@@ -69,6 +71,10 @@ typedef struct MgbContext {
   void (*parallelFor)(void *user, MgbTask task, void *closure, int64_t count);
   /// Which of its driver's devices runs a call whose tensors are on the host.
   int32_t device;
+  /// A call on a device's tensors waits for its kernels only to report their
+  /// indices. If this is not null, it does not wait, and instead copies the
+  /// function's `numIndexChecks` faults here, in the device's memory.
+  int64_t *faults;
 } MgbContext;
 
 /// The tensors of one call. A scalar is a tensor of rank 0, and an `index` is
@@ -85,7 +91,7 @@ typedef struct MgbCall {
 } MgbCall;
 
 /// A function's entry. When it fails, no tensor has been written, unless a
-/// device or an external function failed part of the way through.
+/// device, an external function or an index failed part of the way through.
 typedef MgbCode MgbEntry(const MgbContext *context, const MgbCall *call,
                          MgbStatus *status);
 

@@ -129,6 +129,18 @@ def ResolveShapesPass : Pass<"mgb-resolve-shapes", "::mlir::func::FuncOp"> {
   let dependentDialects = ["::mlir::mgb::MgbDialect"];
 }
 
+def PlaceUpdatesPass : Pass<"mgb-place-updates", "::mlir::func::FuncOp"> {
+  let summary = "Decide which replacements of slices happen in place";
+  let description = [{
+    Folds slices that are written and then read or written again. An
+    `mgb.SetSubtensor` of an array that is in memory then becomes a
+    `tensor.insert_slice`, so that its kernel ranges over the slice alone. One
+    of an array that is only computed, as a padding's zeros are, stays and fuses
+    as `mgb.Concat` does. Run it after `--mgb-resolve-shapes`.
+  }];
+  let dependentDialects = ["::mlir::mgb::MgbDialect"];
+}
+
 def FormFusionsPass : Pass<"mgb-form-fusions", "::mlir::func::FuncOp"> {
   let summary = "Group operators into fusions";
   let description = [{
@@ -217,6 +229,37 @@ def PlanWorkspacePass : Pass<"mgb-plan-workspace", "::mlir::ModuleOp"> {
     both the check and whether it is reached.
   }];
   let dependentDialects = ["::mlir::mgb::MgbDialect"];
+}
+
+def ShareKernelsPass : Pass<"mgb-share-kernels", "::mlir::ModuleOp"> {
+  let summary = "Let one kernel serve fusions that differ only in numbers";
+  let description = [{
+    Runs on fusions on memrefs. Among those that are equal but for offsets,
+    extents and constants, as the turns of an unrolled loop are, each number
+    that takes many values becomes an operand. Equal fusions compile once.
+  }];
+  let options = [
+    Option<"minValues", "min-values", "unsigned", "12",
+           "A number that takes fewer values stays a constant">,
+  ];
+  let dependentDialects = ["::mlir::mgb::MgbDialect"];
+}
+
+def RollLoopsPass : Pass<"mgb-roll-loops", "::mlir::ModuleOp"> {
+  let summary = "Turn runs of fusions that repeat into loops";
+  let description = [{
+    Runs on fusions on memrefs. A run that repeats on the same buffers, with
+    `index` constants that go up or down evenly, becomes an `scf.for`. So do
+    runs of such loops.
+  }];
+  let options = [
+    Option<"minTurns", "min-turns", "unsigned", "4",
+           "A run that repeats less often stays as it is">,
+  ];
+  let dependentDialects = [
+    "::mlir::mgb::MgbDialect",
+    "::mlir::scf::SCFDialect",
+  ];
 }
 
 #endif // MGB_TRANSFORMS_PASSES_TD

@@ -20,6 +20,9 @@ constexpr llvm::StringLiteral kShapesAttrName = "mgb.shapes";
 /// On a function: how many fusions it held.
 constexpr llvm::StringLiteral kKernelsAttrName = "mgb.kernels";
 
+/// On a function: a description of each of the faults that end its workspace.
+constexpr llvm::StringLiteral kIndexChecksAttrName = "mgb.index_checks";
+
 /// On the destination that replaced a result.
 constexpr llvm::StringLiteral kResultAttrName = "mgb.result";
 

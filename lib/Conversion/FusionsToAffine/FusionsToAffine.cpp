@@ -6,6 +6,7 @@
 #include "Mgb/Codegen/Storage.h"
 #include "Mgb/Conversion/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IntegerSet.h"
 
 namespace mlir::mgb {
@@ -52,11 +53,20 @@ private:
     affine::AffineYieldOp::create(builder, carried);
   }
 
-  Value emitIndex(AffineExpr expr) final { return binder.apply(expr, dims); }
+  Value emitIndex(AffineExpr expr) final {
+    return lookups.empty() ? binder.apply(expr, dims)
+                           : binder.expand(expr, dims);
+  }
 
   Value emitLoad(const KernelNode &node) final {
     Value buffer = operands[node.buffer];
     auto load = [&]() -> Value {
+      if (node.isGathered())
+        return memref::LoadOp::create(
+            builder, buffer,
+            llvm::map_to_vector(node.access.index, [&](AffineExpr coordinate) {
+              return emitIndex(coordinate);
+            }));
       auto [map, values] = bind(node.access.index);
       return affine::AffineLoadOp::create(builder, buffer, map, values);
     };

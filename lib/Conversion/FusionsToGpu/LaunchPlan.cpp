@@ -202,7 +202,7 @@ void LaunchPlan::planAccesses(ValueRange operands) {
 
 /// A bound on the magnitude of `expr`. Sums and products may wrap on the way,
 /// but what enters a division must not, so bounds on that join `intermediates`.
-Value LaunchPlan::bound(const Polynomial &expr,
+Value LaunchPlan::bound(const Polynomial &expr, ArrayRef<AffineExpr> extents,
                         SmallVectorImpl<Value> &intermediates) {
   auto magnitude = [&](Value value) {
     return host.max(value, host.sub(host.constant(0), value));
@@ -211,10 +211,10 @@ Value LaunchPlan::bound(const Polynomial &expr,
     if (getDimMask(atom) == 0)
       return magnitude(host.get(atom));
     if (auto dim = dyn_cast<AffineDimExpr>(atom))
-      return host.sub(host.get(graph.getExtents()[dim.getPosition()]),
-                      host.constant(1));
+      return host.sub(host.get(extents[dim.getPosition()]), host.constant(1));
     auto quotient = cast<AffineBinaryOpExpr>(atom);
-    Value dividend = bound(Polynomial(quotient.getLHS()), intermediates);
+    Value dividend =
+        bound(Polynomial(quotient.getLHS()), extents, intermediates);
     Value divisor = host.get(quotient.getRHS());
     intermediates.append({dividend, divisor});
     return host.ceilDiv(dividend, divisor);
@@ -238,12 +238,17 @@ void LaunchPlan::planIndices(size_t numOperands) {
 
   spans.assign(numOperands, host.constant(0));
   for (const KernelNode &node : graph.getNodes()) {
-    for (AffineExpr guard : node.access.guards)
-      bounds.push_back(bound(Polynomial(guard), bounds));
+    AffineExprs extents = graph.getAccessExtents(node);
+    AffineExprs computed = node.access.guards;
+    if (!node.accessesMemory())
+      computed.append(node.access.index);
+    for (AffineExpr expr : computed)
+      bounds.push_back(bound(Polynomial(expr), extents, bounds));
     if (node.accessesMemory())
-      spans[node.buffer] = host.max(
-          spans[node.buffer],
-          host.add(bound(graph.getAddress(node), bounds), host.constant(1)));
+      spans[node.buffer] =
+          host.max(spans[node.buffer],
+                   host.add(bound(graph.getAddress(node), extents, bounds),
+                            host.constant(1)));
   }
   bounds.append(spans);
 

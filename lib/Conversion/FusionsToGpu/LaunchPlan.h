@@ -105,7 +105,8 @@ private:
   void requireAligned(const KernelNode &node, const WideAccess &access,
                       unsigned width, Value buffer);
   void planIndices(size_t numOperands);
-  Value bound(const Polynomial &expr, SmallVectorImpl<Value> &intermediates);
+  Value bound(const Polynomial &expr, ArrayRef<AffineExpr> extents,
+              SmallVectorImpl<Value> &intermediates);
   void require(arith::CmpIPredicate predicate, Value lhs, int64_t rhs);
   void requireMultiple(Value value, int64_t factor);
 };

@@ -278,6 +278,10 @@ void TileEmitter::preload(ArrayRef<NodeId> loads) {
   SmallVector<NodeId> direct, tiled;
   for (NodeId id : loads)
     (plan.accesses[id].isTiled ? tiled : direct).push_back(id);
+  // The indices of a gather may be in a tile, which is not filled yet.
+  if (!tiled.empty())
+    llvm::erase_if(
+        direct, [&](NodeId id) { return graph.getNodes()[id].isGathered(); });
   forEachElement([&](unsigned) { emitNodes(direct); });
   if (tiled.empty())
     return;

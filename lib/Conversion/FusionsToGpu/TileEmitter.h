@@ -64,6 +64,9 @@ private:
   Operation *createLoop(const Range &range, ValueRange carried) final;
   void createYield(ValueRange carried) final;
   Value emitIndex(AffineExpr expr) final;
+  Value emitCoordinate(Value lookup) final {
+    return index.fromIndex(KernelEmitter::emitCoordinate(lookup));
+  }
   Value emitLoad(const KernelNode &node) final;
   void emitStore(const KernelNode &node, Value value) final;
   Value recall(NodeId id) final { return kept.lookup(getKey(id)); }

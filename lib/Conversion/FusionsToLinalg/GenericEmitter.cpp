@@ -53,7 +53,7 @@ PlacedTensor GenericEmitter::createEmpty(ArrayRef<unsigned> along,
 /// The part of its operand that `load` reads, if each axis of that can follow
 /// one loop. Upstream's transformations see through such inputs.
 std::optional<PlacedTensor> GenericEmitter::slice(const KernelNode &load) {
-  if (!load.access.guards.empty())
+  if (load.isGathered() || !load.access.guards.empty())
     return std::nullopt;
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPoint(graph.getFusion());

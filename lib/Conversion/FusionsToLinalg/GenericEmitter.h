@@ -48,7 +48,10 @@ private:
     bool isUnfinished = false;
   };
 
-  Value emitIndex(AffineExpr expr) final { return binder.apply(expr, dims); }
+  Value emitIndex(AffineExpr expr) final {
+    return lookups.empty() ? binder.apply(expr, dims)
+                           : binder.expand(expr, dims);
+  }
   Value emitLoad(const KernelNode &node) final;
   void emitStore(const KernelNode &, Value) final {}
   Value recall(NodeId id) final;

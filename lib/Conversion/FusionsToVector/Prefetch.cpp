@@ -113,7 +113,7 @@ void VectorEmitter::prefetch() {
   };
   for (auto [id, node] : llvm::enumerate(nodes)) {
     // A broadcast operand stays in the cache.
-    if (!node.accessesMemory() ||
+    if (!node.accessesMemory() || node.isGathered() ||
         std::cmp_less(llvm::popcount(node.dims), graph.getExtents().size()))
       continue;
     NodeId &leader = leaders.try_emplace(node.buffer, id).first->second;

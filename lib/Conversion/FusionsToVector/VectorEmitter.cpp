@@ -108,13 +108,21 @@ Value VectorEmitter::emitLoad(const KernelNode &node) {
   auto [buffer, address] = getPlace(node);
   Value mask = emitGuards(node.access.guards);
 
-  if (step.lanes != 0 && address.getStride(getVectorDim()) != Polynomial(0)) {
+  bool isScattered = llvm::any_of(lookups, getLanes);
+  if (isScattered ||
+      (step.lanes != 0 && address.getStride(getVectorDim()) != Polynomial(0))) {
     if (mask)
       mask = broadcast(mask, step.lanes);
     if (step.mask)
       mask = mask ? arith::AndIOp::create(builder, mask, step.mask) : step.mask;
+    if (isScattered) {
+      Value addresses = emitIndex(address.toExpr(builder.getContext()));
+      return VectorAccess{buffer, step.lanes, std::nullopt,
+                          broadcast(addresses, step.lanes), mask}
+          .load(builder);
+    }
     VectorAccess access = locate(buffer, address, mask);
-    if (!mask && access.stride > 1)
+    if (!mask && access.stride > 1 && !node.isGathered())
       allowNeighbours(node, access);
     return access.load(builder);
   }
@@ -162,11 +170,21 @@ Value VectorEmitter::emitIsStreamed() {
   return matchPattern(both, m_Zero()) ? Value() : both;
 }
 
+/// The buffer that `operand` is a slice of, or else itself.
+static Value getViewed(Value operand) {
+  while (isa_and_present<memref::SubViewOp, memref::CastOp>(
+      operand.getDefiningOp()))
+    operand = operand.getDefiningOp()->getOperand(0);
+  return operand;
+}
+
 Value VectorEmitter::wantsStreams(const KernelNode &store) const {
   FusionOp fusion = graph.getFusion();
   // What has just been read is in the cache anyway.
-  bool isUpdated =
-      llvm::is_contained(fusion.getInputs(), fusion->getOperand(store.buffer));
+  Value output = getViewed(fusion->getOperand(store.buffer));
+  bool isUpdated = llvm::any_of(fusion.getInputs(), [&](Value input) {
+    return getViewed(input) == output;
+  });
   bool isLarge = graph.getRowDims().empty() || graph.variesWithinRow(store);
   return isLarge && !isUpdated ? isStreamed : Value();
 }

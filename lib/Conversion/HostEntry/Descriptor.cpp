@@ -43,6 +43,9 @@ FailureOr<Descriptor> mlir::mgb::describe(func::FuncOp function) {
   descriptor.name = function.getName();
   if (auto count = function->getAttrOfType<IntegerAttr>(kKernelsAttrName))
     descriptor.numKernels = count.getValue().getLimitedValue();
+  if (auto checks = function->getAttrOfType<ArrayAttr>(kIndexChecksAttrName))
+    llvm::append_range(descriptor.indexChecks,
+                       checks.getAsValueRange<StringAttr>());
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
     if (function.getArgAttr(index, kWorkspaceAttrName) ||
         function.getArgAttr(index, kContextAttrName))
@@ -125,6 +128,16 @@ LLVM::GlobalOp mlir::mgb::emitDescriptor(const Descriptor &descriptor,
       emitGlobal(run.getLoc(), "mgb.parameters", LLVM::Linkage::Private,
                  symbols, buildParameters);
 
+  auto buildChecks = [&](ConstantBuilder &c) {
+    return c.structure(
+        llvm::map_to_vector(descriptor.indexChecks,
+                            [&](StringRef check) { return c.string(check); }));
+  };
+  LLVM::GlobalOp checks;
+  if (!descriptor.indexChecks.empty())
+    checks = emitGlobal(run.getLoc(), "mgb.index_checks",
+                        LLVM::Linkage::Private, symbols, buildChecks);
+
   auto module = symbols.lookup<LLVM::GlobalOp>(kRuntimeModuleName);
   auto buildFunction = [&](ConstantBuilder &c) {
     return c.structure({
@@ -139,6 +152,8 @@ LLVM::GlobalOp mlir::mgb::emitDescriptor(const Descriptor &descriptor,
         c.address(run),
         module ? c.address(module) : c.null(),
         /*cpuFeatures=*/c.integer<uint64_t>(0),
+        c.integer<uint64_t>(descriptor.indexChecks.size()),
+        checks ? c.address(checks) : c.null(),
     });
   };
   return emitGlobal(run.getLoc(), (kDescriptorPrefix + descriptor.name).str(),

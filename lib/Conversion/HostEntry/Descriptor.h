@@ -26,6 +26,7 @@ struct Descriptor {
   uint32_t numResults = 0;
   uint32_t numKernels = 0;
   SmallVector<Parameter> parameters;
+  SmallVector<StringRef> indexChecks;
 };
 
 /// Describes a planned function, or reports the argument that the runtime

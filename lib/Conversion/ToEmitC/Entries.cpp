@@ -168,6 +168,16 @@ static std::string spellParameters(ArrayRef<Parameter> parameters) {
   return text + "  }";
 }
 
+static std::string spellIndexChecks(ArrayRef<StringRef> checks) {
+  if (checks.empty())
+    return "";
+  std::string text = "\n  .numIndexChecks = " + std::to_string(checks.size()) +
+                     ",\n  .indexChecks = (const char *const[]){\n";
+  for (StringRef check : checks)
+    text += "    " + quoteForC(check) + ",\n";
+  return text + "  },";
+}
+
 static constexpr char kExports[] = R"(const MgbFunction {1}{0} = {{
   .abiVersion = {4},
   .numArguments = {5},
@@ -176,7 +186,7 @@ static constexpr char kExports[] = R"(const MgbFunction {1}{0} = {{
   .name = "{0}",
   .parameters = {8},
   .shapes = mgb_check_{0},
-  .run = mgb_compute_{0},
+  .run = mgb_compute_{0},{9}
 };
 
 MgbCode {2}{0}(const MgbContext *context, const MgbCall *call, MgbStatus *status) {{
@@ -204,6 +214,7 @@ LogicalResult mgb::emitEntries(CBuilder &c, func::FuncOp function,
                     kCompanionPrefix, int(MGB_ABI_VERSION),
                     descriptor->parameters.size() - descriptor->numResults,
                     descriptor->numResults, descriptor->numKernels,
-                    spellParameters(descriptor->parameters)));
+                    spellParameters(descriptor->parameters),
+                    spellIndexChecks(descriptor->indexChecks)));
   return success();
 }

@@ -5,6 +5,7 @@
 #include "Destinations.h"
 #include "Mgb/Transforms/Passes.h"
 #include "Ownership.h"
+#include "StraightLine.h"
 #include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
@@ -90,7 +91,7 @@ static bool cannotConflict(ModuleOp module) {
               .wasInterrupted();
 }
 
-static LogicalResult runOneShotBufferize(ModuleOp module) {
+static LogicalResult runOneShotBufferize(ModuleOp module, bool isResolved) {
   bufferization::OneShotBufferizationOptions options;
   options.bufferizeFunctionBoundaries = true;
   options.allowReturnAllocsFromLoops = true;
@@ -99,7 +100,7 @@ static LogicalResult runOneShotBufferize(ModuleOp module) {
   bufferization::BufferizationState state;
   // The analysis is quadratic in the uses of a tensor, so run it only if
   // needed.
-  if (cannotConflict(module))
+  if (isResolved || cannotConflict(module))
     return bufferization::bufferizeModuleOp(module, options, state);
   return bufferization::runOneShotModuleBufferize(module, options, state);
 }
@@ -133,11 +134,17 @@ struct AssignBuffers : mgb::impl::AssignBuffersPassBase<AssignBuffers> {
     Ownership ownership(module);
     SymbolTableCollection symbols;
     SymbolUserMap callers(symbols, module);
+    bool isSimple = llvm::all_of(functions, [&](func::FuncOp function) {
+      return isStraightLine(function, !callers.useEmpty(function));
+    });
     for (func::FuncOp function : functions) {
       protectArguments(function);
-      offerDestinations(function, !callers.useEmpty(function));
+      if (isSimple)
+        resolveConflicts(function);
+      else
+        offerDestinations(function, !callers.useEmpty(function));
     }
-    if (failed(runOneShotBufferize(module)))
+    if (failed(runOneShotBufferize(module, /*isResolved=*/isSimple)))
       return signalPassFailure();
 
     for (func::FuncOp function : functions) {

@@ -16,9 +16,9 @@ static void createCopy(OpBuilder &builder, Location loc, Value source,
                        : builder.getAffineDimExpr(numDims++);
   });
   auto map = AffineMap::get(numDims, 0, index, builder.getContext());
-  auto fusion = FusionOp::create(builder, loc, TypeRange(), source, destination,
-                                 builder.getAffineMapArrayAttr(map),
-                                 ArrayRef<int64_t>(), /*schedules=*/nullptr);
+  auto fusion =
+      FusionOp::create(builder, loc, TypeRange(), source, destination,
+                       builder.getAffineMapArrayAttr(map), ArrayRef<int64_t>());
 
   OpBuilder::InsertionGuard guard(builder);
   Block *body = builder.createBlock(&fusion.getRegion(), {},

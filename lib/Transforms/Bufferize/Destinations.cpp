@@ -13,9 +13,7 @@ using namespace mlir::mgb;
 using bufferization::MaterializeInDestinationOp;
 using bufferization::ToTensorOp;
 
-/// The output that gives `value`, if a fusion in `block` writes it to a new
-/// tensor.
-static OpOperand *getOpenDestination(Value value, Block *block) {
+OpOperand *mgb::getOpenDestination(Value value, Block *block) {
   auto fusion = value.getDefiningOp<FusionOp>();
   if (!fusion || fusion->getBlock() != block)
     return nullptr;
@@ -23,7 +21,7 @@ static OpOperand *getOpenDestination(Value value, Block *block) {
   return init->get().getDefiningOp<tensor::EmptyOp>() ? init : nullptr;
 }
 
-static void setDestination(OpOperand &init, Value destination) {
+void mgb::setDestination(OpOperand &init, Value destination) {
   Operation *empty = init.get().getDefiningOp();
   init.set(destination);
   if (empty->use_empty())

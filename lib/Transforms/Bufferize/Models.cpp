@@ -213,7 +213,7 @@ void mgb::registerBufferizationModels(DialectRegistry &registry) {
     FusionOp::attachInterface<FusionModel>(*context);
     mgb::CallOp::attachInterface<CallModel>(*context);
     attachBodyModels<ApplyOp, BroadcastOp, ConcatOp, DimshuffleOp, ElemwiseOp,
-                     ReduceOp, ReshapeOp, SubtensorOp, TypeCvtOp, mgb::YieldOp>(
-        *context);
+                     GatherOp, IotaOp, ReduceOp, ReshapeOp, SetSubtensorOp,
+                     SubtensorOp, TypeCvtOp, mgb::YieldOp>(*context);
   });
 }

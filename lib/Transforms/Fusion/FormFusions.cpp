@@ -12,6 +12,7 @@
 #include "../Effects.h"
 #include "Group.h"
 #include "Mgb/Transforms/Passes.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Remarks.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -61,7 +62,7 @@ static bool isCheapOnMemory(Operator op) {
 
 /// Whether `op` costs nothing to repeat in each kernel that needs it.
 static bool isFreeToCopy(Operator op) {
-  return op.isView() || isCheapOnMemory(op) ||
+  return op.isView() || isa<IotaOp>(op) || isCheapOnMemory(op) ||
          (getShape(op.getResult()).empty() && !getRowReduction(op));
 }
 
@@ -85,6 +86,8 @@ private:
     Access access;
     /// How many ops just after this use were copied into several groups.
     unsigned copyDepth;
+    /// Whether a gather looks the element up.
+    bool isGathered;
   };
 
   /// All the ways in which a group reads a value.
@@ -92,6 +95,7 @@ private:
     GroupId group;
     SmallVector<Access, 1> accesses;
     unsigned copyDepth = 0;
+    bool isGathered = false;
   };
 
   /// Where the dimensions of an absorbed group went.
@@ -101,6 +105,10 @@ private:
   };
 
   void analyze();
+  void findDeadlines();
+  size_t getDeadline(Value result) const {
+    return deadlines.lookup_or(result, ops.size());
+  }
   void place(Operator op, size_t position);
   Refusal tryToJoin(Operator op, const Reader &reader,
                     std::optional<size_t> firstOtherUse);
@@ -119,6 +127,7 @@ private:
   /// For each position, how many ops that write memory come before it.
   SmallVector<unsigned> writesBefore;
   DenseSet<Value> followsReduction;
+  DenseMap<Value, size_t> deadlines;
   std::deque<Group> groups;
   DenseMap<GroupId, Merger> mergers;
   llvm::MapVector<Value, SmallVector<Use, 1>> uses;
@@ -148,6 +157,27 @@ void BlockFuser::analyze() {
                  getSize(array) == getSize(op.getResult());
         }))
       followsReduction.insert(op.getResult());
+  }
+}
+
+/// A slice can be replaced in place only once the old array is dead. So a value
+/// that comes before that, and derives from the array, must be computed by
+/// then.
+void BlockFuser::findDeadlines() {
+  DenseMap<Value, size_t> overwrites;
+  for (auto insert : block.getOps<tensor::InsertSliceOp>())
+    overwrites[insert.getDest()] = positions[insert];
+  if (overwrites.empty())
+    return;
+  for (Operator op : block.getOps<Operator>()) {
+    size_t earliest = ops.size();
+    for (Value array : op.getArrays()) {
+      for (size_t deadline : {overwrites.lookup(array), getDeadline(array)}) {
+        if (deadline > positions[op])
+          earliest = std::min(earliest, deadline);
+      }
+    }
+    deadlines[op.getResult()] = earliest;
   }
 }
 
@@ -185,6 +215,7 @@ SmallVector<BlockFuser::Reader> BlockFuser::getReaders(Value value) {
     Reader &reader = byGroup[use.group];
     reader.group = use.group;
     reader.copyDepth = std::max(reader.copyDepth, use.copyDepth);
+    reader.isGathered |= use.isGathered;
     if (seen.insert({use.group, use.access}).second)
       reader.accesses.push_back(use.access);
   }
@@ -250,7 +281,8 @@ void BlockFuser::recordOperandUses(Operator op, const Reader &reader) {
       uses[array].push_back(
           {reader.group,
            getOperandAccess(op, operand, access, rowIndex, shapes),
-           reader.copyDepth});
+           reader.copyDepth,
+           reader.isGathered || isGatheredOperand(op, operand)});
   }
 }
 
@@ -259,13 +291,20 @@ Refusal BlockFuser::tryToJoin(Operator op, const Reader &reader,
   Group &group = groups[reader.group];
   if (writesBefore[positions[op]] != writesBefore[group.position])
     return "an op in between writes memory";
+  size_t deadline = getDeadline(op.getResult());
+  if (deadline < group.position)
+    return "what it reads is overwritten before the kernel runs";
+  if (reader.isGathered && !GatherOp::canReadThrough(op))
+    return "a gather reads the result";
   Refusal refusal = group.admit({op, reader.accesses,
                                  followsReduction.contains(op.getResult()),
                                  isCheapOnMemory(op), firstOtherUse},
                                 shapes);
-  if (!refusal)
-    recordOperandUses(op, reader);
-  return refusal;
+  if (refusal)
+    return refusal;
+  group.firstUse = std::min(group.firstUse, deadline);
+  recordOperandUses(op, reader);
+  return std::nullopt;
 }
 
 void BlockFuser::place(Operator op, size_t position) {
@@ -310,14 +349,15 @@ void BlockFuser::place(Operator op, size_t position) {
   if (!firstUse)
     return;
 
-  const Group &group =
-      groups.emplace_back(op, position, *firstUse, limits, shapes);
+  const Group &group = groups.emplace_back(
+      op, position, std::min(*firstUse, getDeadline(result)), limits, shapes);
   recordOperandUses(op, {static_cast<GroupId>(groups.size() - 1),
                          {Access{group.outputs.front().index, {}}}});
 }
 
 void BlockFuser::run() {
   analyze();
+  findDeadlines();
   for (size_t position : llvm::reverse(llvm::seq(ops.size()))) {
     if (auto op = dyn_cast<Operator>(ops[position]))
       place(op, position);

@@ -1,5 +1,6 @@
 //===- MergeDuplicates.cpp - Compute equal operators once -----------------===//
 
+#include "Mgb/Analysis/Equivalence.h"
 #include "Mgb/Dialect/Ops.h"
 #include "Mgb/Transforms/Passes.h"
 
@@ -12,22 +13,6 @@ using namespace mlir;
 using namespace mlir::mgb;
 
 namespace {
-
-struct SameValue : DenseMapInfo<Operation *> {
-  static constexpr auto kFlags = OperationEquivalence::IgnoreLocations;
-
-  static unsigned getHashValue(Operation *op) {
-    return OperationEquivalence::computeHash(
-        op, OperationEquivalence::directHashValue,
-        OperationEquivalence::ignoreHashValue, kFlags);
-  }
-  static bool isEqual(Operation *lhs, Operation *rhs) {
-    if (lhs == rhs ||
-        llvm::is_contained({getEmptyKey(), getTombstoneKey()}, rhs))
-      return lhs == rhs;
-    return OperationEquivalence::isEquivalentTo(lhs, rhs, kFlags);
-  }
-};
 
 struct MergeDuplicates : mgb::impl::MergeDuplicatesPassBase<MergeDuplicates> {
   void runOnOperation() final {

@@ -55,10 +55,10 @@ void mgb::outlineGroup(ImplicitLocOpBuilder &builder, const Group &group,
   }
   YieldOp::create(inner, builder.getLoc(), yielded);
 
-  auto fusion = FusionOp::create(
-      builder, ValueRange(destinations).getTypes(), inputs, destinations,
-      builder.getAffineMapArrayAttr(maps),
-      llvm::to_vector_of<int64_t>(group.rowDims), /*schedules=*/nullptr);
+  auto fusion =
+      FusionOp::create(builder, ValueRange(destinations).getTypes(), inputs,
+                       destinations, builder.getAffineMapArrayAttr(maps),
+                       llvm::to_vector_of<int64_t>(group.rowDims));
   fusion.getRegion().push_back(body.release());
 
   for (auto [output, result] :

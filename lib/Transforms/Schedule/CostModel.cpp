@@ -40,9 +40,9 @@ double mgb::getNodeCost(const KernelGraph &graph, NodeId id,
     return getPanelCost(graph, node, mapping);
 
   std::optional<Polynomial> stride =
-      graph.getAddress(node).getStride(mapping.vectorLoop.back());
+      graph.getStride(node, mapping.vectorLoop.back());
   if (!stride)
-    return (2 + kDivisionCost) * mapping.lanes;
+    return (node.isGathered() ? 2 : 2 + kDivisionCost) * mapping.lanes;
   std::optional<int64_t> step = stride->getConstant();
   if (step && *step >= -1 && *step <= 1)
     return *step < 0 ? 2 : 1;
@@ -93,7 +93,7 @@ double mgb::getPointBytes(const KernelGraph &graph) {
         multiply(graph.getOperandExtents(node.buffer), node.loc.getContext());
     // A small part of a large array is still a small part.
     double share = std::min<double>(estimate(Polynomial(size)) / points,
-                                    kMaxShuffledStride);
+                                    node.isGathered() ? 1 : kMaxShuffledStride);
     bytes += share * static_cast<double>(node.getBytes());
   }
   return std::max(bytes, 1.0);

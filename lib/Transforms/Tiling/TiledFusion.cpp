@@ -115,6 +115,11 @@ Plan Tiler::getPlan(Operator op, const Part &part) {
 
   bool isEmpty = llvm::is_contained(getShape(op.getResult()), 0);
   uint64_t blocked = isEmpty ? ~uint64_t{0} : 0;
+  // These depend on where in the whole an element lies.
+  if (auto iota = dyn_cast<IotaOp>(op.getOperation()))
+    blocked |= uint64_t{1} << iota.getAxis();
+  else if (isa<SetSubtensorOp>(op))
+    blocked = ~uint64_t{0};
   SmallVector<Access> reads;
   for (auto [operand, array] : llvm::enumerate(op.getArrays())) {
     Access &read = reads.emplace_back(
@@ -205,8 +210,8 @@ Value Tiler::buildOperator(Operator op, const Part &part) {
   for (auto [axis, cut] : llvm::enumerate(cuts)) {
     if (!cut)
       continue;
-    TypeSwitch<Operation *>(copy).Case<BroadcastOp, ReshapeOp, SubtensorOp>(
-        [&](auto view) {
+    TypeSwitch<Operation *>(copy)
+        .Case<BroadcastOp, IotaOp, ReshapeOp, SubtensorOp>([&](auto view) {
           view.setStaticSizesAttr(setIndex(view.getStaticSizesAttr(),
                                            view.getSizesMutable(), axis,
                                            import(cut->size)));
@@ -261,11 +266,11 @@ FusionOp Tiler::buildFusion(ValueRange outputs) {
         return cast<AffineDimExpr>(dims[dim]).getPosition();
       });
 
-  auto tiled = FusionOp::create(
-      outer, fusion.getLoc(),
-      outputs.take_front(fusion.getNumResults()).getTypes(),
-      llvm::to_vector(inputs.keys()), outputs,
-      outer.getAffineMapArrayAttr(maps), rowDims, /*schedules=*/nullptr);
+  auto tiled =
+      FusionOp::create(outer, fusion.getLoc(),
+                       outputs.take_front(fusion.getNumResults()).getTypes(),
+                       llvm::to_vector(inputs.keys()), outputs,
+                       outer.getAffineMapArrayAttr(maps), rowDims);
   tiled->setDiscardableAttrs(fusion->getDiscardableAttrDictionary());
   tiled.getRegion().push_back(body.release());
   return tiled;

@@ -122,9 +122,14 @@ void mlir::mgb::markWrittenArguments(func::FuncOp function,
     SmallVector<int64_t> inPlace;
     for (const Buffer &input : inputs) {
       auto isSafe = [&](const BufferAccess &read) {
-        return llvm::all_of(output.second, [&](const BufferAccess &write) {
-          return checker.isSafe(read, write);
-        });
+        // The writes are in order, and a later one spoils nothing.
+        for (const BufferAccess &write : output.second) {
+          if (write.time > read.time)
+            break;
+          if (!checker.isSafe(read, write))
+            return false;
+        }
+        return true;
       };
       if (canBeSameElements(input.first, output.first) &&
           llvm::all_of(input.second, isSafe))

@@ -3,8 +3,10 @@
 #include "BufferAccesses.h"
 #include "WorkspaceLayout.h"
 
-#include "Mgb/Dialect/Ops.h"
+#include "Mgb/Analysis/Access.h"
+#include "Mgb/Runtime/Runtime.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Mgb/Transforms/Places.h"
 #include "Mgb/Transforms/Signature.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -41,7 +43,7 @@ public:
       return failure();
     BufferAccesses accesses(function);
     markWrittenArguments(function, accesses);
-    Value workspaceBytes = moveTemporariesToWorkspace(accesses);
+    Value workspaceBytes = addFaults(moveTemporariesToWorkspace(accesses));
     outlineShapeFunction(workspaceBytes, symbols);
     int64_t numKernels = 0;
     function.walk([&](FusionOp) { ++numKernels; });
@@ -56,6 +58,7 @@ private:
   void hoistFromRegions(Operation *op, Value isReached);
   LogicalResult replaceResultsByDestinations();
   Value moveTemporariesToWorkspace(const BufferAccesses &accesses);
+  Value addFaults(Value workspaceBytes);
   void outlineShapeFunction(Value workspaceBytes, SymbolTable &symbols);
 
   bool areInPrologue(ValueRange values) const {
@@ -90,6 +93,14 @@ private:
     return function.getArgument(position);
   }
 
+  Value getWorkspace() {
+    if (!workspace)
+      workspace = appendArgument(
+          MemRefType::get(ShapedType::kDynamic, builder.getI8Type()),
+          kWorkspaceAttrName, function.getLoc());
+    return workspace;
+  }
+
   func::FuncOp function;
   Block &block;
   ImplicitLocOpBuilder builder;
@@ -98,6 +109,7 @@ private:
   /// An op that stands for the prologue's end while others come and go.
   Operation *prologueEnd = nullptr;
   SmallVector<Value> resultExtents;
+  Value workspace;
 };
 
 } // namespace
@@ -208,23 +220,55 @@ Value Planner::moveTemporariesToWorkspace(const BufferAccesses &accesses) {
       });
   builder.setInsertionPoint(prologueEnd);
   WorkspaceLayout layout = layOutWorkspace(builder, temporaries, accesses);
-  if (temporaries.empty())
-    return layout.totalBytes;
-
-  Value workspace =
-      appendArgument(MemRefType::get(ShapedType::kDynamic, builder.getI8Type()),
-                     kWorkspaceAttrName, function.getLoc());
   for (auto [alloc, offset] : llvm::zip_equal(temporaries, layout.offsets)) {
     for (Operation *user : llvm::make_early_inc_range(alloc->getUsers()))
       if (isa<memref::DeallocOp>(user))
         user->erase();
     builder.setInsertionPoint(alloc);
-    alloc->replaceAllUsesWith(
-        memref::ViewOp::create(builder, alloc.getLoc(), alloc.getType(),
-                               workspace, offset, alloc.getDynamicSizes()));
+    alloc->replaceAllUsesWith(memref::ViewOp::create(
+        builder, alloc.getLoc(), alloc.getType(), getWorkspace(), offset,
+        alloc.getDynamicSizes()));
     alloc.erase();
   }
   return layout.totalBytes;
+}
+
+/// Gives each gather's indices a fault at the end of the workspace, where the
+/// runtime finds them. Returns the workspace's new size.
+Value Planner::addFaults(Value workspaceBytes) {
+  SmallVector<Attribute> checks;
+  SmallVector<std::pair<FusionOp, int64_t>> counts;
+  function.walk([&](FusionOp fusion) {
+    SmallVector<OpOperand *> all = fusion.getGatherIndices();
+    if (all.empty() || fusion.getFaults())
+      return;
+    counts.emplace_back(fusion, all.size());
+    for (OpOperand *indices : all)
+      checks.push_back(builder.getStringAttr(describeIndexCheck(
+          *indices, describePlace(indices->getOwner()->getLoc()))));
+  });
+  if (checks.empty())
+    return workspaceBytes;
+  function->setAttr(kIndexChecksAttrName, builder.getArrayAttr(checks));
+
+  auto advance = [&](Value offset, int64_t bytes) {
+    return builder.createOrFold<arith::AddIOp>(
+        offset, arith::ConstantIndexOp::create(builder, bytes));
+  };
+  constexpr int64_t kFaultBytes = sizeof(int64_t);
+  int64_t bytesLeft = std::ssize(checks) * kFaultBytes;
+  builder.setInsertionPoint(prologueEnd);
+  Value end =
+      advance(workspaceBytes,
+              int64_t(llvm::alignTo(bytesLeft, MGB_WORKSPACE_ALIGNMENT)));
+  for (auto [fusion, count] : counts) {
+    builder.setInsertionPoint(fusion);
+    fusion.getFaultsMutable().assign(memref::ViewOp::create(
+        builder, MemRefType::get(count, builder.getI64Type()), getWorkspace(),
+        advance(end, -bytesLeft), ValueRange()));
+    bytesLeft -= count * kFaultBytes;
+  }
+  return end;
 }
 
 void Planner::outlineShapeFunction(Value workspaceBytes, SymbolTable &symbols) {

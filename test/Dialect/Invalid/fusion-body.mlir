@@ -124,3 +124,30 @@ func.func @stray_yield(%x: f32) {
   // expected-error @+1 {{expects parent op 'mgb.fusion'}}
   mgb.yield %x : f32
 }
+
+// -----
+
+func.func @gather_of_a_computed_array(%x: memref<4xf32>, %i: memref<4xi64>) {
+  mgb.fusion ins(%x, %i : memref<4xf32>, memref<4xi64>) outs(%x : memref<4xf32>)
+      maps [affine_map<(d0) -> (d0)>] {
+  ^bb0(%a: tensor<4xf32>, %b: tensor<4xi64>):
+    %0 = mgb.Elemwise exp %a : (tensor<4xf32>) -> tensor<4xf32>
+    // expected-error @+1 {{must read one of its fusion's inputs, but reads the result of 'mgb.Elemwise'}}
+    %1 = mgb.Gather %0[%b] axes [0]
+        : (tensor<4xf32>, tensor<4xi64>) -> tensor<4xf32>
+    mgb.yield %1 : tensor<4xf32>
+  }
+  return
+}
+
+// -----
+
+func.func @faults_for_no_gather(%x: memref<4xf32>, %faults: memref<1xi64>) {
+  // expected-error @+1 {{requires faults of type 'memref<0xi64>', but has 'memref<1xi64>'}}
+  mgb.fusion ins(%x : memref<4xf32>) outs(%x : memref<4xf32>)
+      faults(%faults : memref<1xi64>) maps [affine_map<(d0) -> (d0)>] {
+  ^bb0(%a: tensor<4xf32>):
+    mgb.yield %a : tensor<4xf32>
+  }
+  return
+}

@@ -2,7 +2,7 @@
 
 func.func @no_outputs(%x: f32) {
   // expected-error @+1 {{requires at least one output}}
-  "mgb.fusion"(%x) <{maps = [], operandSegmentSizes = array<i32: 1, 0>}> ({
+  "mgb.fusion"(%x) <{maps = [], operandSegmentSizes = array<i32: 1, 0, 0>}> ({
   ^bb0(%in: f32):
     "mgb.yield"() : () -> ()
   }) : (f32) -> ()

@@ -343,3 +343,145 @@ func.func @concat_shape(%x: tensor<4xf32>) {
       : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
   return
 }
+
+// -----
+
+func.func @set_too_few_steps(%x: tensor<4x6xf32>, %y: f32) {
+  // expected-error @+1 {{requires 2 steps, but has 1}}
+  %0 = mgb.SetSubtensor %x[0, 0] [2, 2] [1] to %y
+      : (tensor<4x6xf32>, f32) -> tensor<4x6xf32>
+  return
+}
+
+// -----
+
+func.func @set_step_of_zero(%x: tensor<4x6xf32>, %y: f32) {
+  // expected-error @+1 {{has step 0 on axis 1}}
+  %0 = mgb.SetSubtensor %x[0, 0] [2, 2] [1, 0] to %y
+      : (tensor<4x6xf32>, f32) -> tensor<4x6xf32>
+  return
+}
+
+// -----
+
+func.func @set_past_the_end(%x: tensor<4x6xf32>, %y: f32) {
+  // expected-error @+1 {{requires indices up to the operand's last on axis 1, but 6 exceeds 5}}
+  %0 = mgb.SetSubtensor %x[0, 4] [2, 2] [1, 2] to %y
+      : (tensor<4x6xf32>, f32) -> tensor<4x6xf32>
+  return
+}
+
+// -----
+
+func.func @set_element_type(%x: tensor<4x6xf32>, %y: f64) {
+  // expected-error @+1 {{requires the update to have element type 'f32', but it has 'f64'}}
+  %0 = mgb.SetSubtensor %x[0, 0] [2, 2] [1, 1] to %y
+      : (tensor<4x6xf32>, f64) -> tensor<4x6xf32>
+  return
+}
+
+// -----
+
+func.func @set_update_shape(%x: tensor<4x6xf32>, %y: tensor<3xf32>) {
+  // expected-error @+1 {{cannot broadcast 3 to 2x2: axis 1 has extents 3 and 2}}
+  %0 = mgb.SetSubtensor %x[0, 0] [2, 2] [1, 1] to %y
+      : (tensor<4x6xf32>, tensor<3xf32>) -> tensor<4x6xf32>
+  return
+}
+
+// -----
+
+func.func @gather_counts(%x: tensor<4x6xf32>, %i: i64) {
+  // expected-error @+1 {{requires at least one axis, and indices for each, but has 2 axes and 1 arrays of indices}}
+  %0 = mgb.Gather %x[%i] axes [0, 1]
+      : (tensor<4x6xf32>, i64) -> tensor<4x6xf32>
+  return
+}
+
+// -----
+
+func.func @gather_axis(%x: tensor<4x6xf32>, %i: i64) {
+  // expected-error @+1 {{names axis 2, but its operand has rank 2}}
+  %0 = mgb.Gather %x[%i] axes [2]
+      : (tensor<4x6xf32>, i64) -> tensor<4x6xf32>
+  return
+}
+
+// -----
+
+func.func @gather_axes_descend(%x: tensor<4x6xf32>, %i: i64) {
+  // expected-error @+1 {{requires ascending axes, but has 0 after 1}}
+  %0 = mgb.Gather %x[%i, %i] axes [1, 0]
+      : (tensor<4x6xf32>, i64, i64) -> tensor<4x6xf32>
+  return
+}
+
+// -----
+
+func.func @gather_by_bools(%x: tensor<4x6xf32>, %i: i1) {
+  // expected-error @+1 {{requires integer indices, but has 'i1'}}
+  %0 = mgb.Gather %x[%i] axes [0]
+      : (tensor<4x6xf32>, i1) -> tensor<4x6xf32>
+  return
+}
+
+// -----
+
+func.func @gather_rank(%x: tensor<4x6xf32>, %i: tensor<1x1x1xi64>) {
+  // expected-error @+1 {{requires indices of rank at most 2, but has rank 3}}
+  %0 = mgb.Gather %x[%i] axes [0]
+      : (tensor<4x6xf32>, tensor<1x1x1xi64>) -> tensor<4x6xf32>
+  return
+}
+
+// -----
+
+func.func @gather_other_axes(%x: tensor<4x6xf32>, %i: tensor<5xi64>) {
+  // expected-error @+1 {{cannot broadcast 1x6 with 5: axis 1 has extents 6 and 5}}
+  %0 = mgb.Gather %x[%i] axes [0]
+      : (tensor<4x6xf32>, tensor<5xi64>) -> tensor<4x6xf32>
+  return
+}
+
+// -----
+
+func.func @gather_indices_differ(%x: tensor<4x6xf32>, %i: tensor<5xi64>, %j: tensor<3xi64>) {
+  // expected-error @+1 {{cannot broadcast 5 with 3: axis 0 has extents 5 and 3}}
+  %0 = mgb.Gather %x[%i, %j] axes [0, 1]
+      : (tensor<4x6xf32>, tensor<5xi64>, tensor<3xi64>) -> tensor<4x6xf32>
+  return
+}
+
+// -----
+
+func.func @gather_from_nothing(%x: tensor<0xf32>, %i: i64) {
+  // expected-error @+1 {{requires at least one element on axis 0, but 1 exceeds 0}}
+  %0 = mgb.Gather %x[%i] axes [0]
+      : (tensor<0xf32>, i64) -> tensor<1xf32>
+  return
+}
+
+// -----
+
+func.func @gather_element_type(%x: tensor<4x6xf32>, %i: i64) {
+  // expected-error @+1 {{requires the result to have element type 'f32', but it has 'f64'}}
+  %0 = mgb.Gather %x[%i] axes [0]
+      : (tensor<4x6xf32>, i64) -> tensor<1x6xf64>
+  return
+}
+
+// -----
+
+func.func @iota_axis() {
+  // expected-error @+1 {{names axis 2, but has 2 sizes}}
+  %0 = mgb.Iota [2, 3] axis 2 : tensor<2x3xi32>
+  return
+}
+
+// -----
+
+func.func @iota_size() {
+  // expected-error @+1 {{requires a size that is not negative on axis 0, but 0 exceeds -2}}
+  %0 = mgb.Iota [-2] axis 0 : tensor<?xi32>
+  return
+}

@@ -64,15 +64,38 @@ def _operation(node, operands, sizes):
         case ops.Reshape():
             return _reshape(*operands, shape)
         case ops.Subtensor():
-            offsets = extents.resolve_all(node.offsets, sizes)
-            ranges = zip(offsets, shape, node.steps, strict=True)
-            index = np.ix_(*(start + step * np.arange(n) for start, n, step in ranges))
+            index = _slice(node, shape, sizes)
             return monotonic(lambda x: x[index], *operands)
+        case ops.SetSubtensor():
+            index = _slice(node, extents.resolve_all(node.sizes, sizes), sizes)
+            return monotonic(lambda x, y: _replaced(x, index, y), *operands)
+        case ops.Gather():
+            table, *indices = operands
+            index = list(np.ix_(*map(np.arange, table.low.shape)))
+            for axis, values in zip(node.axes, indices, strict=True):
+                index[axis] = np.broadcast_to(values.low.astype(np.int64), shape)
+            return monotonic(lambda x: x[tuple(index)], table)
+        case ops.Iota():
+            counts = np.indices(shape, np.int64)[node.axis]
+            return bounds.cast(Bounds.exactly(counts), node.dtype)
         case ops.Concat():
             return monotonic(lambda *x: np.concatenate(x, node.axis), *operands)
         case ops.Reduce():
             return _reshape(_reduce(node.mode, node.axes, *operands), shape)
     raise TypeError(node)
+
+
+def _slice(node, shape, sizes):
+    ranges = zip(
+        extents.resolve_all(node.offsets, sizes), shape, node.steps, strict=True
+    )
+    return np.ix_(*(start + step * np.arange(n) for start, n, step in ranges))
+
+
+def _replaced(array, index, update):
+    array = array.copy()
+    array[index] = update
+    return array
 
 
 def _elemwise(mode, operands):

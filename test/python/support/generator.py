@@ -3,6 +3,8 @@
 import math
 import random
 
+import numpy as np
+
 from . import dtypes, extents, samples
 from .dtypes import FLOATS, f32, f64, i1
 from .evaluator import ROUNDING_REDUCTIONS
@@ -51,6 +53,9 @@ class Generator:
             self.broadcast: 1,
             self.reshape: 2,
             self.slice: 2,
+            self.set_slices: 2,
+            self.gather: 2,
+            self.iota: 1,
             self.concat: 2,
             self.reduce: 3,
             self.assign: 2 if self.graph.buffer_form else 0,
@@ -129,14 +134,15 @@ class Generator:
         self.values.append(self.graph.argument(dtype, *shape, strided=strided))
         return self.values[-1]
 
-    def partner(self, x, dtype, others=()):
-        """An operand that broadcasts with `x` and the others."""
+    def partner(self, x, dtype, others=(), within=False):
+        """An operand that broadcasts with `x` and the others (`within`: to them)."""
         shape = extents.broadcast_shapes([value.shape for value in (x, *others)])
         shared = [
             value
             for value in self.values
             if value not in self.inexact or (x in self.inexact and dtype in FLOATS)
             if self.broadcasts(value.shape, shape)
+            if not within or extents.broadcast_shapes([shape, value.shape]) == shape
         ]
         if shared and self.chance(0.5):
             value = self.random.choice(shared)
@@ -243,6 +249,68 @@ class Generator:
 
     def slice(self, x):
         return self.track(x.slice(*map(self.cut, x.shape))) if x.rank else None
+
+    def update(self, x, cuts):
+        """What to put in that slice of `x`: often something that `x` holds."""
+        if self.chance(0.3):
+            return self.partner(self.track(x.slice(*cuts)), x.dtype, within=True)
+        moved = [
+            Cut(cut.back, cut.front, cut.step * self.random.choice((1, 1, -1)))
+            if self.chance(0.3)
+            else cut
+            for cut in cuts
+        ]
+        old = self.track(x.slice(*moved))
+        if x.dtype == i1 or self.chance(0.2):
+            return old
+        return self.track(old + self.partner(old, x.dtype, within=True))
+
+    def set_slices(self, x):
+        if x.rank == 0:
+            return None
+        for _ in range(self.random.randint(1, 3)):
+            cuts = list(map(self.cut, x.shape))
+            x = self.track(x.set_slice(self.update(x, cuts), *cuts))
+        return x
+
+    def indices(self, extent, shape):
+        """Integers that are in range for `extent`, and so for any that is larger."""
+        dtype = self.random.choice((dtypes.i64, dtypes.i64, *dtypes.INTS))
+        limit = min(self.count([extent]), np.iinfo(dtype).max // 2)
+        if shape and self.chance(0.2):
+            raw = self.graph.iota(dtype, self.random.randrange(len(shape)), *shape)
+        elif shape or self.chance(0.5):
+            raw = self.argument(dtype, shape)
+        else:
+            raw = self.graph.scalar_argument(dtype)
+        if dtype.kind == "u":
+            return elemwise("mod", raw, limit)
+        return elemwise("mod", raw, 2 * limit) - limit
+
+    def gather(self, x):
+        full = [axis for axis, n in enumerate(x.shape) if self.count([n]) > 0]
+        if not full:
+            return None
+        axes = sorted(self.random.sample(full, min(len(full), 1 + self.chance(0.3))))
+        shape = [
+            self.random.choice((0, *_SHORT, n, n)) if axis in axes else n
+            for axis, n in enumerate(x.shape)
+        ]
+        if not self.fits(shape):
+            return None
+
+        def indices(axis):
+            own = [1 if self.chance(0.4) else n for n in shape]
+            start = self.random.randint(0, x.rank) if self.chance(0.2) else 0
+            return self.indices(x.shape[axis], own[start:])
+
+        return self.track(x.gather({axis: indices(axis) for axis in axes}))
+
+    def iota(self, x):
+        if x.rank == 0:
+            return None
+        counts = self.graph.iota(x.dtype, self.random.randrange(x.rank), *x.shape)
+        return counts if x.dtype == i1 or self.chance(0.4) else self.track(x + counts)
 
     def concat(self, x):
         if x.rank == 0 or not self.fits((3, *x.shape)):

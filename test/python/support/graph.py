@@ -41,6 +41,9 @@ class Graph:
         number = np.array(number).astype(dtype)
         return self.append(Constant(self, (), dtype, (), number, is_scalar=True))
 
+    def iota(self, dtype, axis, *shape):
+        return self.append(Iota(self, (), dtype, shape, axis))
+
     def assign(self, source, buffer):
         self.append(Assign(source, buffer))
 
@@ -106,10 +109,21 @@ class Value:
 
     def slice(self, *cuts):
         """Slices the leading axes, by one `Cut` each."""
-        cuts += (Cut(),) * (self.rank - len(cuts))
-        ranges = [cut.apply(n) for cut, n in zip(cuts, self.shape, strict=True)]
-        offsets, sizes, steps = zip(*ranges, strict=True)
+        offsets, sizes, steps = self._locate(cuts)
         return self._derive(Subtensor, sizes, offsets, steps)
+
+    def set_slice(self, update, *cuts):
+        operands, lists = (self, update), self._locate(cuts)
+        node = SetSubtensor(self.graph, operands, self.dtype, self.shape, *lists)
+        return self.graph.append(node)
+
+    def gather(self, indices):
+        """`indices` maps each of some ascending axes to its indices."""
+        kept = tuple(1 if a in indices else n for a, n in enumerate(self.shape))
+        shape = extents.broadcast_shapes([kept, *(i.shape for i in indices.values())])
+        operands = (self, *indices.values())
+        node = Gather(self.graph, operands, self.dtype, shape, tuple(indices))
+        return self.graph.append(node)
 
     def reduce(self, mode, *axes, keepdim=True):
         shape = tuple(
@@ -120,6 +134,11 @@ class Value:
         dtype = i64 if mode in ("argmin", "argmax") else self.dtype
         node = Reduce(self.graph, (self,), dtype, shape, mode, axes, keepdim)
         return self.graph.append(node)
+
+    def _locate(self, cuts):
+        cuts += (Cut(),) * (self.rank - len(cuts))
+        ranges = [cut.apply(n) for cut, n in zip(cuts, self.shape, strict=True)]
+        return zip(*ranges, strict=True)
 
     def _derive(self, kind, shape, *attributes):
         node = kind(self.graph, (self,), self.dtype, shape, *attributes)
@@ -215,6 +234,23 @@ class Reshape(Value):
 class Subtensor(Value):
     offsets: tuple[Extent, ...]
     steps: tuple[int, ...]
+
+
+@_node
+class SetSubtensor(Value):
+    offsets: tuple[Extent, ...]
+    sizes: tuple[Extent, ...]
+    steps: tuple[int, ...]
+
+
+@_node
+class Gather(Value):
+    axes: tuple[int, ...]
+
+
+@_node
+class Iota(Value):
+    axis: int
 
 
 @_node

@@ -76,6 +76,17 @@ class _Printer:
             case ops.Subtensor():
                 lists = map(self.extents, (node.offsets, node.shape, node.steps))
                 text = uses + " ".join(lists)
+            case ops.SetSubtensor():
+                array, update = (self.names[x] for x in node.operands)
+                lists = map(self.extents, (node.offsets, node.sizes, node.steps))
+                text, types = f"{array}{' '.join(lists)} to {update}", f"({types})"
+            case ops.Gather():
+                array, indices = self.names[node.operands[0]], node.operands[1:]
+                text = f"{array}[{self.uses(indices)}] axes [{_list(node.axes)}]"
+                types = f"({types})"
+            case ops.Iota():
+                sizes = self.extents(node.shape)
+                return f"mgb.Iota {sizes} axis {node.axis} : {self.type(node)}"
             case ops.Reduce():
                 text = f"{node.mode} {uses} axes [{_list(node.axes)}]"
                 if not node.keepdim:
