@@ -34,7 +34,7 @@ install_packages() {
 set_up_build() {
   local packages=(
     ccache clang-22 cmake lld-22 ninja-build
-    libdlpack-dev libgmock-dev libgtest-dev libpthreadpool-dev libsleef-dev
+    libdlpack-dev libgmock-dev libgtest-dev libsleef-dev
     libopenblas0-pthread opencl-c-headers
     gcc # The tests compile generated C with it too.
   )

@@ -23,6 +23,6 @@ endif()
 add_executable(mgb-bench EXCLUDE_FROM_ALL
   HandWritten.cpp Timing.cpp Workloads.cpp mgb-bench.cpp)
 mgb_configure_target(mgb-bench)
-target_link_libraries(mgb-bench PRIVATE MgbCAPI pthreadpool)
+target_link_libraries(mgb-bench PRIVATE MgbCAPI)
 set_source_files_properties(HandWritten.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-mavx512f;-mprfchw")

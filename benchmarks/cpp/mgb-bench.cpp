@@ -9,8 +9,7 @@
 #include "Workloads.h"
 
 #include "Mgb/CAPI/Jit.h"
-
-#include <pthreadpool.h>
+#include "Mgb/Runtime/Function.h"
 
 #include <algorithm>
 #include <cmath>
@@ -57,22 +56,19 @@ private:
 
 } // namespace
 
-/// Gives each thread one block of rows, so that its data stays in its cache.
-static Contender onThreads(pthreadpool_t pool, Kernel *kernel,
-                           const Operands &operands, size_t rows) {
+/// Runs the rows on the runtime's threads, as mgb's own kernels do.
+static Contender onThreads(Kernel *kernel, const Operands &operands,
+                           size_t rows) {
   struct Job {
     Kernel *kernel;
     Operands operands;
   };
-  size_t threads = pthreadpool_get_threads_count(pool);
   return [=, job = Job{kernel, operands}]() mutable {
-    auto runRows = [](void *opaque, size_t begin, size_t count) {
+    auto runRows = [](void *opaque, int64_t begin, int64_t end) {
       auto *job = static_cast<Job *>(opaque);
-      job->kernel(job->operands, begin, begin + count);
+      job->kernel(job->operands, begin, end);
     };
-    pthreadpool_parallelize_1d_tile_1d(pool, runRows, &job, rows,
-                                       (rows + threads - 1) / threads,
-                                       /*flags=*/0);
+    mgbParallelFor(/*context=*/nullptr, runRows, &job, int64_t(rows));
   };
 }
 
@@ -112,8 +108,7 @@ static bool isCorrect(const Contender &contender, const Workload &workload,
   return true;
 }
 
-static void measure(const Workload &workload, int log2Size,
-                    pthreadpool_t pool) {
+static void measure(const Workload &workload, int log2Size) {
   size_t rows = (size_t(1) << log2Size) / kRowLength;
   std::mt19937 engine(log2Size);
   Matrix a(rows, engine), b(rows, engine), c(rows, engine), out(rows, engine);
@@ -122,7 +117,7 @@ static void measure(const Workload &workload, int log2Size,
   DLTensor result = out.asTensor();
 
   const Contender contenders[] = {
-      onThreads(pool, workload.handWritten, operands, rows),
+      onThreads(workload.handWritten, operands, rows),
       compileWithMgb(workload.getSource(rows),
                      {arguments, workload.numInputs, &result, 1})};
   if (!isCorrect(contenders[0], workload, operands, rows))
@@ -140,17 +135,13 @@ int main() {
   if (!__builtin_cpu_supports("avx512f"))
     fail("the hand-written kernels need a CPU with AVX-512");
 
-  int threads = mgbGetNumThreads();
-  std::unique_ptr<pthreadpool, decltype(&pthreadpool_destroy)> pool(
-      pthreadpool_create(threads), pthreadpool_destroy);
-
   std::printf(
       "Medians for f32 on %d threads. The ratio is mgb's time over the "
       "hand-written time.\n\n"
       "| Workload | Elements | Hand-written (us) | mgb (us) | Ratio |\n"
       "|----------|----------|------------------:|---------:|------:|\n",
-      threads);
+      mgbGetNumThreads());
   for (const Workload &workload : getWorkloads())
     for (int log2Size : {16, 20})
-      measure(workload, log2Size, pool.get());
+      measure(workload, log2Size);
 }
