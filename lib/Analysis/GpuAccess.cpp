@@ -23,6 +23,10 @@ bool mgb::needsTile(const KernelGraph &graph, const KernelNode &node,
          !isDenseAlong(graph, node, x) && isDenseAlong(graph, node, y);
 }
 
+bool mgb::isFlat(const KernelGraph &graph, ArrayRef<LoopDims> loops) {
+  return loops.size() == 1 && graph.getRowDims().empty();
+}
+
 std::optional<WideAccess> mgb::findWideAccess(const KernelGraph &graph,
                                               const KernelNode &node,
                                               ArrayRef<LoopDims> loops,
@@ -35,7 +39,7 @@ std::optional<WideAccess> mgb::findWideAccess(const KernelGraph &graph,
   };
   Polynomial address = graph.getAddress(node);
   if (graph.getStride(node, loop.back()) != Polynomial(1) ||
-      rulesOut(Polynomial(graph.getSize(loop))) ||
+      (!isFlat(graph, loops) && rulesOut(Polynomial(graph.getSize(loop)))) ||
       (Access{{}, node.access.guards}.getDims() & getDimMask(loop)) != 0)
     return std::nullopt;
 

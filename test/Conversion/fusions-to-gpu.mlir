@@ -28,6 +28,22 @@ func.func @bias(%x: tensor<?x?xf32>, %b: tensor<?xf32>) -> tensor<?x?xf32> {
 
 // -----
 
+// Only the last tile of an odd length moves single elements.
+// CHECK-LABEL: gpu.func @odd_length_kernel0
+// CHECK: scf.if
+// CHECK-NOT: memref.load
+// CHECK: vector.load
+// CHECK-NOT: scf.if
+// CHECK: vector.store
+// CHECK: else
+// CHECK-COUNT-4: memref.load
+func.func @odd_length(%x: tensor<5001xf32>) -> tensor<5001xf32> {
+  %0 = mgb.Elemwise negate %x : (tensor<5001xf32>) -> tensor<5001xf32>
+  return %0 : tensor<5001xf32>
+}
+
+// -----
+
 // A row of 8 pieces is read once, and merged in 3 shuffles.
 // CHECK-LABEL: gpu.func @center_kernel0
 // CHECK-NOT: {{scf.for|gpu.barrier}}
@@ -81,6 +97,7 @@ func.func @total(%x: tensor<1048576xf32>) -> tensor<1xf32> {
 // CHECK-LABEL: gpu.func @mgb1_a_kernel0
 // CHECK: gpu.block_id
 // CHECK-NEXT: index to i64
+// CHECK: gpu.func @mgb1_a_kernel1
 // CHECK-NOT: gpu.func
 // CHECK: func.func @"1.a"
 // CHECK: gpu.launch_func @mgb.kernels::@mgb1_a_kernel0

@@ -12,11 +12,12 @@ func.func @flat(%x: tensor<?x?xf16>) -> tensor<?x?xf16> {
   return %0 : tensor<?x?xf16>
 }
 
-// CHECK-LABEL: func @odd_length
-// CHECK: schedules [#mgb.gpu_schedule<loop, x = {{\[}}[0]], y = [], threads = 256, team = 256>]
-func.func @odd_length(%x: tensor<1001xf32>) -> tensor<1001xf32> {
-  %0 = mgb.Elemwise negate %x : (tensor<1001xf32>) -> tensor<1001xf32>
-  return %0 : tensor<1001xf32>
+// Rows of an odd length start at every alignment.
+// CHECK-LABEL: func @odd_rows
+// CHECK: schedules [#mgb.gpu_schedule<loop, x = {{\[}}[0], [1]], y = [], threads = 256, team = 256>]
+func.func @odd_rows(%x: tensor<8x1001xf32>, %b: tensor<1001xf32>) -> tensor<8x1001xf32> {
+  %0 = mgb.Elemwise add %x, %b : (tensor<8x1001xf32>, tensor<1001xf32>) -> tensor<8x1001xf32>
+  return %0 : tensor<8x1001xf32>
 }
 
 // CHECK-LABEL: func @transpose

@@ -73,6 +73,19 @@ def test_loops_with_broadcasts(dtype, rng):
         check_both_alignments(graph, executable, *arrays)
 
 
+@pytest.mark.parametrize("length", [N, 9001], ids=["dynamic", "static"])
+@pytest.mark.parametrize("dtype", [i8, f16, f32])
+def test_flat_loops_of_any_length(dtype, length, rng):
+    graph = Graph()
+    x, y = graph.argument(dtype, length), graph.argument(dtype, length)
+    graph.returns(x * y + x)
+    assert "aligned = true" in schedules(graph)[0]
+    executable = on_gpu(graph)
+    for n in (0, 1, 17, 4095, 4096, 4097, 8200) if length is N else [length]:
+        arrays = samples.ordinary(rng, dtype, (2, n))
+        check_both_alignments(graph, executable, *arrays)
+
+
 def test_views_that_divide(rng):
     graph = Graph()
     x, y = graph.argument(f32, M, N), graph.argument(f32, N, M)

@@ -23,8 +23,13 @@ bool isDenseAlong(const KernelGraph &graph, const KernelNode &node,
 bool needsTile(const KernelGraph &graph, const KernelNode &node,
                const LoopDims &x, const LoopDims &y);
 
+/// Whether `loops`, which are all of the kernel's, are one elementwise loop.
+/// Only its last tile can end within an access, so it takes wide ones at any
+/// extent.
+bool isFlat(const KernelGraph &graph, ArrayRef<LoopDims> loops);
+
 /// What it takes to move `width` elements along `loop` in one access, given
-/// that the loop's extent is a multiple of that.
+/// that the loop is flat or its extent a multiple of that.
 struct WideAccess {
   /// Where the access starts, which added to the pointer must be aligned.
   AffineExpr offset;

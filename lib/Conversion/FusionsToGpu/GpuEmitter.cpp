@@ -63,7 +63,7 @@ private:
   using Rows = std::vector<Accumulators>;
 
   void emitBlock(unsigned phase, Value number);
-  void emitElementwise();
+  void emitElementwise(Value tile);
   void emitWholeRows();
   void emitPartOfRows(unsigned phase, Value split, Value tile);
 
@@ -281,7 +281,8 @@ void GpuEmitter::emitPartOfRows(unsigned phase, Value split, Value tile) {
 // Blocks
 //===----------------------------------------------------------------------===//
 
-void GpuEmitter::emitElementwise() {
+void GpuEmitter::emitElementwise(Value tile) {
+  placeTile(plan.along(), tile);
   SmallVector<NodeId> loads;
   for (auto [id, node] : llvm::enumerate(graph.getNodes())) {
     if (node.kind == KernelNode::Load)
@@ -301,8 +302,9 @@ void GpuEmitter::emitBlock(unsigned phase, Value number) {
     return emitPartOfRows(phase, split, tile);
   if (plan.hasRows())
     return emitWholeRows();
-  placeTile(plan.along(), split);
-  emitElementwise();
+  if (plan.isPadded && plan.schedule.getAligned())
+    return branchOnWholeTile(split, [&] { emitElementwise(split); });
+  emitElementwise(split);
 }
 
 void GpuEmitter::emitPhase(unsigned phase, bool mayLoop) {

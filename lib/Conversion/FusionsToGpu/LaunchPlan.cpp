@@ -158,16 +158,16 @@ void LaunchPlan::requireAligned(const KernelNode &node,
 }
 
 void LaunchPlan::planAccesses(ValueRange operands) {
+  SmallVector<LoopDims> loops = x.loops;
+  loops.append(y.loops);
   if (x.lanes > 1) {
     Value inner = host.get(graph.getSize(x.loops.back()));
-    if (schedule.getAligned())
+    if (schedule.getAligned() && !isFlat(graph, loops))
       requireMultiple(inner, x.lanes);
     else
       isPadded = getConstantIntValue(inner).value_or(1) % x.lanes != 0;
   }
 
-  SmallVector<LoopDims> loops = x.loops;
-  loops.append(y.loops);
   int64_t sharedLeft = device.getCacheBytes();
   for (const KernelNode &node : graph.getNodes()) {
     AccessPlan &access = accesses.emplace_back();

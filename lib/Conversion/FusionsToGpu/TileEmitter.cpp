@@ -72,6 +72,8 @@ void TileEmitter::placeTile(const BlockAxis &axis, Value tile) {
   std::optional<int64_t> size = getConstantIntValue(axis.size);
   std::optional<int64_t> threads = getConstantIntValue(axis.threads);
   auto isInBounds = [&](int64_t piece) {
+    if (isInWholeTile)
+      return true;
     if (!size || !threads)
       return threads == 1 && axis.unroll == 1;
     int64_t rest = *size % (*threads * axis.unroll);
@@ -116,7 +118,7 @@ void TileEmitter::visit(unsigned piece, unsigned lane,
   if (lane > 0) {
     Value &coordinate = dims[plan.x.loops.back().back()];
     coordinate = index.add(coordinate, lane);
-    if (plan.isPadded)
+    if (mayBeShort())
       coordinate = index.min(coordinate, index.sub(getLaneExtent(), 1));
   }
   emitScope(body);
@@ -136,7 +138,7 @@ void TileEmitter::forEachRow(function_ref<void(unsigned)> body) {
 
 Value TileEmitter::getMask(const BlockAxis &axis) {
   const Place &place = *getPlace(axis);
-  if (&axis != &plan.x || !plan.isPadded || currentLane == 0)
+  if (&axis != &plan.x || !mayBeShort() || currentLane == 0)
     return place.exists;
   Value coordinate = index.add(place.coordinates.back(), currentLane);
   return both(builder, place.exists, index.less(coordinate, getLaneExtent()));
@@ -149,6 +151,21 @@ TileEmitter::Key TileEmitter::getKey(NodeId id) const {
       currentLane > 0 && (varies & getDimMask(plan.x.loops.back())) != 0;
   return {id, (varies & plan.along().dims) != 0 ? currentPiece : 0,
           variesByLane ? currentLane : 0};
+}
+
+void TileEmitter::branchOnWholeTile(Value tile, function_ref<void()> body) {
+  int64_t length =
+      int64_t{plan.schedule.getTeam()} * plan.x.unroll * plan.x.lanes;
+  Value numWhole = plan.host.div(getLaneExtent(), plan.host.constant(length));
+  auto branch = scf::IfOp::create(builder, index.less(tile, numWhole),
+                                  /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(builder);
+  for (bool isWhole : {true, false}) {
+    llvm::SaveAndRestore outside(isInWholeTile, isWhole);
+    builder.setInsertionPointToStart(isWhole ? branch.thenBlock()
+                                             : branch.elseBlock());
+    emitRegion(body);
+  }
 }
 
 void TileEmitter::emitRegion(function_ref<void()> body) {
@@ -192,8 +209,7 @@ Value TileEmitter::load(const KernelNode &node, unsigned width) {
 
 Value TileEmitter::emitLoad(const KernelNode &node) {
   NodeId id = getId(node);
-  auto [width, isTiled] = plan.accesses[id];
-  if (isTiled) {
+  if (plan.accesses[id].isTiled) {
     Value row =
         index.mulAdd(plan.y.threads, currentPiece, getThreadAlong(plan.y));
     Value column =
@@ -202,6 +218,7 @@ Value TileEmitter::emitLoad(const KernelNode &node) {
         builder, sharedTiles[id],
         index.toIndex(index.mulAdd(row, plan.getTilePitch(), column)));
   }
+  unsigned width = getWidth(id);
   if (width == 1)
     return load(node, 1);
   if (currentLane % width == 0)
@@ -219,7 +236,7 @@ Value TileEmitter::getStoreMask(const KernelNode &node) {
 
 void TileEmitter::emitStore(const KernelNode &node, Value value) {
   Value buffer = buffers[node.buffer];
-  unsigned width = plan.accesses[getId(node)].width;
+  unsigned width = getWidth(getId(node));
   Wide &wide = wides[getId(node)];
   if (currentLane % width == 0)
     wide = {.address = emitAddress(node)};

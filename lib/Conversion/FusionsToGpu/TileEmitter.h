@@ -34,6 +34,10 @@ protected:
   /// Whether the current element exists along `axis`; null if it must.
   Value getMask(const BlockAxis &axis);
 
+  /// Runs `body` twice for a flat loop: with wide accesses for when `tile` is
+  /// whole, and with single elements for when it is not.
+  void branchOnWholeTile(Value tile, function_ref<void()> body);
+
   /// Starts all of `loads` for all elements, before anything waits for one.
   void preload(ArrayRef<NodeId> loads);
   /// Forgets the values that `body` keeps, once it returns.
@@ -79,6 +83,10 @@ private:
   const Place *getPlace(const BlockAxis &axis) const;
   void setDims(const Axis &axis, const Place &place);
   void visit(unsigned piece, unsigned lane, function_ref<void()> body);
+  bool mayBeShort() const { return plan.isPadded && !isInWholeTile; }
+  unsigned getWidth(NodeId id) const {
+    return mayBeShort() ? 1 : plan.accesses[id].width;
+  }
   Value getLaneExtent();
   Value emitAddress(const KernelNode &node);
   Value load(const KernelNode &node, unsigned width);
@@ -92,6 +100,7 @@ private:
   std::array<SmallVector<Place, 1>, 2> places;
   unsigned currentPiece = 0;
   unsigned currentLane = 0;
+  bool isInWholeTile = false;
   DenseMap<Key, Value> kept;
   DenseMap<NodeId, Wide> wides;
   DenseMap<NodeId, Value> sharedTiles;
