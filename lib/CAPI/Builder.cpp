@@ -4,13 +4,16 @@
 
 #include "Mgb/Conversion/DLPack.h"
 #include "Mgb/Dialect/Ops.h"
+#include "Mgb/Transforms/Grad.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <cstdio>
 
@@ -34,7 +37,7 @@ static std::shared_ptr<MLIRContext> getContext() {
   thread_local unsigned uses = 0;
   if (uses++ % kBuildersPerContext == 0) {
     context = std::make_shared<MLIRContext>(MLIRContext::Threading::DISABLED);
-    context->loadDialect<MgbDialect, func::FuncDialect>();
+    context->loadDialect<MgbDialect, func::FuncDialect, scf::SCFDialect>();
     context->printOpOnDiagnostic(false);
   }
   return context;
@@ -42,11 +45,15 @@ static std::shared_ptr<MLIRContext> getContext() {
 
 namespace {
 
+/// All that each `grad` node gives, by the first.
+using Gradients = DenseMap<Value, SmallVector<Value>>;
+
 /// Adds one node to the end of a function.
 class NodeBuilder {
 public:
-  NodeBuilder(func::FuncOp function, const MgbNode &node)
-      : function(function), builder(OpBuilder::atBlockEnd(&function.front())),
+  NodeBuilder(func::FuncOp function, Gradients &gradients, const MgbNode &node)
+      : function(function), gradients(gradients),
+        builder(OpBuilder::atBlockEnd(&function.front())),
         loc(builder.getUnknownLoc()), name(node.name), mode(node.mode),
         attributes(unwrap(node.attributes)), numbers(unwrap(node.numbers)) {
     if (node.file)
@@ -67,6 +74,9 @@ private:
   Operation *createArray();
   Operation *createAffine();
   Operation *createCall();
+  Operation *createCopy(Value value);
+  Operation *createGradients();
+  FailureOr<Value> getResult();
   ExternOp declare();
   TypedAttr getConstant(int64_t number);
 
@@ -75,6 +85,7 @@ private:
   Operation *infer(Type resultElementType, Args &&...args);
 
   func::FuncOp function;
+  Gradients &gradients;
   OpBuilder builder;
   Location loc;
   StringRef name;
@@ -274,13 +285,50 @@ Operation *NodeBuilder::createCall() {
   return nullptr;
 }
 
+Operation *NodeBuilder::createCopy(Value value) {
+  auto axes = llvm::to_vector(llvm::seq<int32_t>(getShape(value).size()));
+  return infer<DimshuffleOp>(getElementTypeOrSelf(value), value,
+                             builder.getI32ArrayAttr(axes));
+}
+
+Operation *NodeBuilder::createGradients() {
+  if (operands.size() < 3 || !llvm::all_of(operands, holdsFloats) ||
+      !getShape(operands[1]).empty()) {
+    emitError(loc, "a gradient requires a result, a scalar seed and an input, "
+                   "all of floats");
+    return nullptr;
+  }
+  FailureOr<SmallVector<Value>> all = differentiate(
+      builder, operands[0], operands[1], ArrayRef(operands).drop_front(2));
+  if (failed(all))
+    return nullptr;
+  // Unlike the gradient itself, this is no other node's result.
+  Operation *first = createCopy(all->front());
+  gradients[first->getResult(0)] = std::move(*all);
+  return first;
+}
+
+FailureOr<Value> NodeBuilder::getResult() {
+  ValueRange results;
+  if (auto call = operands.front().getDefiningOp<mgb::CallOp>())
+    results = call.getResults();
+  else if (gradients.contains(operands.front()))
+    results = gradients.at(operands.front());
+  if (uint64_t(attributes.front()) >= results.size())
+    return emitError(loc, "the operand's op has no such result");
+  return results[attributes.front()];
+}
+
 Operation *NodeBuilder::createOp() {
   if (name == "call")
     return createCall();
   if (name == "return") {
     function.setType(builder.getFunctionType(function.getArgumentTypes(),
                                              ValueRange(operands).getTypes()));
-    return func::ReturnOp::create(builder, loc, operands);
+    auto end = func::ReturnOp::create(builder, loc, operands);
+    if (!gradients.empty())
+      eraseUnusedOps(function.front());
+    return end;
   }
   if (name == "sconst" && elementType && isElementType(elementType) &&
       numbers.size() == 1)
@@ -297,6 +345,14 @@ Operation *NodeBuilder::createOp() {
     emitError(loc) << "'" << name << "' lacks an operand or an element type";
     return nullptr;
   }
+  if (name == "grad")
+    return createGradients();
+  if (name == "stop_gradient") {
+    Operation *copy = createCopy(operands.front());
+    if (copy)
+      copy->setAttr(kStopGradientAttrName, builder.getUnitAttr());
+    return copy;
+  }
   if (name == "assign")
     return AssignOp::create(builder, loc, TypeRange(), operands);
   if (name != "dim" || attributes.size() != 1)
@@ -310,12 +366,8 @@ FailureOr<Value> NodeBuilder::build() {
   if (elementType && getDLDataType(elementType) &&
       llvm::is_contained({"scalar", "tensor", "memref"}, name))
     return addArgument();
-  if (name == "result" && operands.size() == 1 && attributes.size() == 1) {
-    auto call = operands.front().getDefiningOp<mgb::CallOp>();
-    if (!call || uint64_t(attributes.front()) >= call.getNumResults())
-      return emitError(loc, "the operand's op has no such result");
-    return Value(call.getResult(attributes.front()));
-  }
+  if (name == "result" && operands.size() == 1 && attributes.size() == 1)
+    return getResult();
   Operation *op = createOp();
   if (!op)
     return failure();
@@ -333,6 +385,7 @@ struct MgbBuilder {
   func::FuncOp function =
       func::FuncOp::create(UnknownLoc::get(context.get()), "main",
                            FunctionType::get(context.get(), {}, {}));
+  Gradients gradients;
 };
 
 MgbBuilder *mgbBuilderCreate() {
@@ -348,11 +401,19 @@ MgbCode mgbBuilderAdd(MgbBuilder *builder, const MgbNode *node,
                       MgbValue **result, MgbStatus *status) {
   ScopedDiagnosticHandler handler(
       builder->context.get(), [&](Diagnostic &diagnostic) {
+        std::string message = diagnostic.str();
+        // What cannot be differentiated is an earlier node.
+        if (auto place = dyn_cast<FileLineColLoc>(diagnostic.getLocation());
+            place && StringRef(node->name) == "grad")
+          message =
+              llvm::formatv("{0}:{1}: {2}", place.getFilename().getValue(),
+                            place.getLine(), message);
         if (status)
           std::snprintf(status->message, MGB_MESSAGE_BYTES, "%s",
-                        diagnostic.str().c_str());
+                        message.c_str());
       });
-  FailureOr<Value> value = NodeBuilder(builder->function, *node).build();
+  FailureOr<Value> value =
+      NodeBuilder(builder->function, builder->gradients, *node).build();
   if (failed(value))
     return MGB_INVALID_ARGUMENT;
   *result = static_cast<MgbValue *>(value->getAsOpaquePointer());

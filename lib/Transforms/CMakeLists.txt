@@ -16,7 +16,12 @@ mgb_add_library(MgbTransforms
   Fusion/Outline.cpp
   Fusion/PlaceUpdates.cpp
   Fusion/UnrollReductions.cpp
+  Grad/ArrayBuilder.cpp
+  Grad/Differentiate.cpp
   Grad/GradPass.cpp
+  Grad/ModeRules.cpp
+  Grad/OperatorRules.cpp
+  Grad/ScatterRules.cpp
   ImportBuffers.cpp
   InferShapes.cpp
   KeepScalarsOnDevice.cpp
@@ -32,6 +37,7 @@ mgb_add_library(MgbTransforms
   Schedule/Mappings.cpp
   Schedule/Staging.cpp
   SetTarget.cpp
+  Term.cpp
   Tiling/Model.cpp
   Tiling/Tile.cpp
   Tiling/TiledFusion.cpp

@@ -187,11 +187,22 @@ class Graph:
         self, declaration: str, inputs: Sequence[Value], count: int
     ) -> list[Value]:
         """The `count` results of the function that an `mgb.extern` declares."""
-        first = self._add(Node("call", tuple(x.position for x in inputs), declaration))
-        others = (
-            Node("result", (first.position,), attributes=(i,)) for i in range(1, count)
-        )
-        return [first, *map(self._add, others)]
+        node = Node("call", tuple(x.position for x in inputs), declaration)
+        return self._add_several(node, count)
+
+    def variable(self, x: Value) -> Value:
+        """A copy to differentiate by, so that other uses of `x` do not count."""
+        axes = tuple(range(len(x.shape)))
+        return self._add(Node("Dimshuffle", (x.position,), attributes=axes))
+
+    def stop_gradient(self, x: Value) -> Value:
+        return self._add(Node("stop_gradient", (x.position,)))
+
+    def gradients(self, y: Value, variables: Sequence[Value]) -> list[Value]:
+        """Those of the sum of `y`."""
+        operands = y, self.constant(1, y.dtype), *variables
+        node = Node("grad", tuple(x.position for x in operands))
+        return self._add_several(node, len(variables))
 
     def write(self, destination: Value, value: Value) -> None:
         """Stores `value` in an array input, after every input has been read."""
@@ -227,6 +238,13 @@ class Graph:
             [tensors[position] for position in kept if position in tensors],
             sum(size for position, size in enumerate(self._sizes) if position in live),
         )
+
+    def _add_several(self, node: Node, count: int) -> list[Value]:
+        first = self._add(node)
+        others = (
+            Node("result", (first.position,), attributes=(i,)) for i in range(1, count)
+        )
+        return [first, *map(self._add, others)]
 
     def _add_slice(self, node: Node, ranges: Sequence[range]) -> Value:
         steps = tuple(indices.step for indices in ranges)

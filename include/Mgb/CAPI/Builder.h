@@ -17,7 +17,7 @@ extern "C" {
 
 typedef struct MgbBuilder MgbBuilder;
 
-/// Valid for as long as its builder is.
+/// Valid until its builder gets a return, or is destroyed.
 typedef struct MgbValue MgbValue;
 
 typedef struct MgbIntegers {
@@ -43,7 +43,13 @@ typedef struct MgbIntegers {
 ///   Broadcast, Reshape                -                  sizes
 ///   Elemwise, TypeCvt, assign, return -                  -
 ///   call        its first result      -                  -
-///   result      another of a call's   its number         -
+///   grad        its first gradient    -                  -
+///   result      another of those      its number         -
+///   stop_gradient                     -                  -
+///
+/// A grad node takes a value, a scalar to seed it with, and the values to
+/// differentiate it by. It builds the backward pass as --mgb-grad does. Its
+/// errors start with the file and line of the node at fault.
 ///
 /// A stride or number may be `MGB_DYNAMIC`. An op takes each such number from
 /// an `index` operand, and those follow its arrays.

@@ -1,0 +1,35 @@
+//===- Grad.h - Reverse-mode differentiation --------------------*- C++ -*-===//
+
+#ifndef MGB_TRANSFORMS_GRAD_H
+#define MGB_TRANSFORMS_GRAD_H
+
+#include "mlir/IR/Builders.h"
+
+namespace mlir::mgb {
+
+/// On any op: no gradient passes through it.
+inline constexpr llvm::StringLiteral kStopGradientAttrName =
+    "mgb.stop_gradient";
+
+/// On an `mgb.extern`: it is the matrix product over its last two axes.
+inline constexpr llvm::StringLiteral kMatmulAttrName = "mgb.matmul";
+
+/// Whether `value` is a tensor or scalar of floats, and so has a gradient.
+bool holdsFloats(Value value);
+
+/// Builds the gradient of the sum of `seeds[i] * outputs[i]` with respect to
+/// each of `inputs`, and in its type. All hold floats, and are of the
+/// builder's block, which lies within a module. A seed broadcasts to its
+/// output. If an op in between has no gradient, emits an error there.
+FailureOr<SmallVector<Value>> differentiate(OpBuilder &builder,
+                                            ValueRange outputs,
+                                            ValueRange seeds,
+                                            ValueRange inputs);
+
+/// Erases what no result needs: `differentiate` leaves some such ops, and
+/// gradients alone seldom need all of the forward pass.
+void eraseUnusedOps(Block &block);
+
+} // namespace mlir::mgb
+
+#endif // MGB_TRANSFORMS_GRAD_H
