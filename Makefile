@@ -10,7 +10,7 @@ PYTEST = $(VENV)/pytest --numprocesses $(JOBS) --dist worksteal
 TIDY_FILES ?= '^(?!.*/site-packages/).*\.(c|cpp)$$'
 
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
-.PHONY: bench-python bench-handwritten bench-export bench-linalg devices gpu-check wheel check-install
+.PHONY: bench-onnx bench-python bench-handwritten bench-export bench-linalg devices gpu-check wheel check-install
 .PHONY: test-aarch64 build-halide test-halide test-maths tidy
 
 build:
@@ -88,6 +88,10 @@ format:
 bench: build
 	@scripts/setup.sh frameworks
 	PYTHONPATH=build/python $(FRAMEWORKS)/python -m benchmarks $(BENCH_OPTIONS)
+
+bench-onnx: build
+	@scripts/setup.sh frameworks
+	PYTHONPATH=build/python $(FRAMEWORKS)/python -m benchmarks.onnx_backend
 
 bench-python: build
 	PYTHONPATH=build/python $(VENV)/python -m benchmarks.python_calls

@@ -1,5 +1,8 @@
 """Compiles NumPy code into a few fused kernels. See docs/python.md."""
 
+import importlib
+from types import ModuleType
+
 from ._core import CompileError, DeviceError
 from .cache import CacheInfo, cache_info, clear_cache
 from .callbacks import ExternalError
@@ -29,3 +32,10 @@ __all__ = [
     "register_extern",
     "unregister_extern",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`mgb.onnx` needs a package that is optional, and slow to load."""
+    if name == "onnx":
+        return importlib.import_module(".onnx", __name__)
+    raise AttributeError(f"module 'mgb' has no attribute {name!r}")

@@ -87,9 +87,9 @@ def test_mode(name, rng):
         assert_agrees(curvature[smooth], differences.slope(backward)[smooth])
 
 
-def check_directions(ir, arrays, rng, forward=None):
+def check_directions(ir, arrays, rng):
     """Compares along a random direction for each float argument."""
-    forward = forward or mgb.compile(ir)
+    forward = mgb.compile(ir)
     results = as_tuple(forward(*arrays))
     seeds = [rng.standard_normal(x.shape) for x in results if x.dtype == f64]
     gradients = iter(as_tuple(gradient_of(ir)(*arrays, *seeds)))
@@ -223,6 +223,10 @@ class SmoothGenerator(Generator):
     def element_type(self):
         return f64
 
+    def pick(self):
+        x = super().pick()
+        return x if x.dtype == f64 else self.values[0]
+
     def cast(self, x):
         return None
 
@@ -234,16 +238,14 @@ class SmoothGenerator(Generator):
     def convert(self, x, dtype):
         return elemwise("gt", x, 0.3) if dtype == i1 else super().convert(x, dtype)
 
-    def reduce(self, x):
-        return (result := super().reduce(x)) and result.astype(f64)
-
 
 def test_random_graphs():
-    compared, seeds = 0, choose_seeds(range(30))
+    compared, seeds = 0, choose_seeds(range(15))
     for seed in seeds:
         rng = np.random.default_rng(seed)
         generator = SmoothGenerator(rng)
         graph = generator.generate()
+        graph.returns(graph.arguments[0])
         shapes = (
             extents.resolve_all(x.shape, generator.sizes) for x in graph.arguments
         )

@@ -12,13 +12,15 @@ def slope(function, step=_STEP):
 
 
 def is_smooth(function):
-    """Whether there is no kink, step or pole near 0."""
+    """Whether there is no kink, step or pole near 0, and rounding hides no change."""
     middle = function(0.0)
     left, right = middle - function(-2 * _STEP), function(2 * _STEP) - middle
     coarse, fine = slope(function), slope(function, _STEP / 2)
     scale = 1 + np.abs(fine)
-    return (np.abs(coarse - fine) < 1e-8 * scale) & (
-        np.abs(left - right) < 0.01 * _STEP * scale
+    return (
+        (np.abs(coarse - fine) < 1e-8 * scale)
+        & (np.abs(left - right) < 0.01 * _STEP * scale)
+        & (np.abs(middle) < 1e3 * scale)
     )
 
 

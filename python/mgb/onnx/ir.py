@@ -1,0 +1,117 @@
+"""A model as one function of IR, for all values of its symbolic dimensions."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from ..emitter import Emitter
+from ..graph import Node, Value
+from ..layout import Array, DType, Shape
+from .extents import Extent
+from .graph import ModelGraph
+from .importer import import_model
+from .model import Input, Model, Source
+
+
+class SymbolicGraph(ModelGraph):
+    """Has an `Extent` in a shape wherever the type has a `?`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shapes: dict[int, Shape] = {}
+        self._dims: dict[str, int] = {}  # The node of each dimension.
+        self._indices: dict[tuple[Extent, str | None], Value] = {}
+
+    def argument(self, declared: Input, fixed: Mapping[str, int]) -> Value:
+        shape: Any = tuple(
+            fixed.get(n, Extent.named(n)) if isinstance(n, str) else n
+            for n in declared.shape
+        )
+        node = Node("tensor", element_type=_core.type_name(declared.dtype))
+        value = self._add(node, shape)
+        for axis, name in enumerate(declared.shape):
+            if isinstance(name, str) and name not in (*fixed, *self._dims):
+                dim = Node("dim", (value.position,), attributes=(axis,))
+                self._dims[name] = self._add(dim).position
+        return value
+
+    def constant(self, number: Any, dtype: DType) -> Value:
+        if not isinstance(number, Extent):
+            return super().constant(number, dtype)
+        value = self.knowing(self._index(number, "i64"), lambda: np.array(number))
+        return self.cast(value, dtype)
+
+    def _add_array(self, elements: Array) -> Value:
+        # Upstream's constants are signless.
+        signless = _core.type_name(elements.dtype).removeprefix("u")
+        bits = elements.view(f"i{elements.itemsize}").ravel().tolist()
+        node = Node("constant", element_type=signless, attributes=elements.shape)
+        return self.cast(self._add(node, tuple(bits)), elements.dtype)
+
+    def _index(self, extent: Extent, element_type: str | None = None) -> Value:
+        if (key := (extent, element_type)) not in self._indices:
+            symbols = {name: f"s{i}" for i, name in enumerate(self._dims)}
+            formula = extent.format(symbols.__getitem__)
+            text = f"()[{', '.join(symbols.values())}] -> ({formula})"
+            node = Node("affine", tuple(self._dims.values()), text, element_type)
+            self._indices[key] = self._add(node)
+        return self._indices[key]
+
+    def _build(self, node: Node, numbers: Shape) -> Value:
+        extents: list[Any] = [n for n in numbers if isinstance(n, Extent)]
+        plain, built = numbers, node
+        if extents:
+            plain = tuple(
+                _core.DYNAMIC if isinstance(n, Extent) else n for n in numbers
+            )
+        if node.name != "tensor":
+            indices = (self._index(extent).position for extent in extents)
+            built = node._replace(operands=(*node.operands, *indices))
+        value = super()._build(built, plain)
+        shape = tuple(
+            self._derive(node, numbers, axis - len(value.shape))
+            if n == _core.DYNAMIC
+            else n
+            for axis, n in enumerate(value.shape)
+        )
+        self._shapes[value.position] = shape
+        return value._replace(shape=shape)
+
+    def _derive(self, node: Node, numbers: Shape, axis: int) -> int:
+        """A dynamic extent of a node's result. `axis` is negative."""
+        if numbers:
+            return numbers[axis]
+        shapes = [self._shapes[operand] for operand in node.operands]
+        is_named = axis + len(shapes[0]) in node.attributes
+        if node.name == "Dimshuffle":
+            return shapes[0][node.attributes[axis]]
+        if node.name == "Concat" and is_named:
+            return sum(shape[axis] for shape in shapes)
+        if node.name == "Gather" and is_named:
+            del shapes[0]
+        return next(x[axis] for x in shapes if len(x) >= -axis and x[axis] != 1)
+
+
+def to_ir(source: Source, dims: Mapping[str, int] | None = None) -> str:
+    """The function `@main`, from the model's inputs to its outputs.
+
+    A symbolic dimension becomes `?`, unless `dims` gives it a value.
+    """
+    model, graph, fixed = Model(source), SymbolicGraph(), dict(dims or {})
+    names = {n for each in model.inputs for n in each.shape if isinstance(n, str)}
+    for name, size in fixed.items():
+        if name not in names:
+            raise ValueError(f"dims has {name!r}, but the model has {sorted(names)}")
+        if not isinstance(size, int) or size < 0:
+            raise ValueError(f"dims gives {name!r} the size {size!r}")
+    arguments = [graph.argument(each, fixed) for each in model.inputs]
+    results = import_model(model, graph, arguments)
+    # Returning the arguments for a moment keeps those that nothing reads.
+    program = graph.finish([*results, *arguments])
+    *nodes, last = program.nodes
+    last = last._replace(operands=last.operands[: len(results)])
+    program = dataclasses.replace(program, nodes=(*nodes, last))
+    return Emitter(program, {}).text(with_locations=False)

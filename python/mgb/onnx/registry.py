@@ -1,0 +1,56 @@
+"""The operators that can be imported."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+import onnx
+
+from .. import _core
+from ..layout import DType
+from .errors import UnsupportedError
+
+# Takes the graph, the inputs in order and the attributes by name, and gives one value
+# or a list. One that has the parameter `opset` or `outputs` gets the node's opset or
+# its number of outputs.
+Converter = Callable[..., Any]
+_C = TypeVar("_C", bound=Converter)
+
+CONVERTERS: dict[str, Converter] = {}
+
+# These are imported by way of the functions that ONNX defines them with.
+DEFINED = {
+    *("CenterCropPad", "GeGLU", "HardSigmoid", "LeakyRelu", "Mish"),
+    *("NegativeLogLikelihoodLoss", "RotaryEmbedding", "Shrink"),
+    *("SoftmaxCrossEntropyLoss", "Softsign", "SwiGLU", "Swish", "ThresholdedRelu"),
+}
+
+
+def converts(*names: str) -> Callable[[_C], _C]:
+    def register(converter: _C) -> _C:
+        CONVERTERS.update(dict.fromkeys(names, converter))
+        return converter
+
+    return register
+
+
+@functools.cache
+def parameters_of(converter: Converter) -> frozenset[str]:
+    return frozenset(inspect.signature(converter).parameters)
+
+
+def operators() -> list[str]:
+    """The names of the operators that can be imported."""
+    return sorted({*CONVERTERS, *DEFINED, "If"})
+
+
+def dtype_of(element_type: int) -> DType:
+    try:
+        dtype = np.dtype(onnx.helper.tensor_dtype_to_np_dtype(element_type))
+        _core.type_name(dtype)
+    except (KeyError, TypeError):
+        name = onnx.TensorProto.DataType.Name(element_type)
+        raise UnsupportedError(f"mgb has no element type {name}") from None
+    return dtype
