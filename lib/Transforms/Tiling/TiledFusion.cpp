@@ -118,6 +118,8 @@ Plan Tiler::getPlan(Operator op, const Part &part) {
   // These depend on where in the whole an element lies.
   if (auto iota = dyn_cast<IotaOp>(op.getOperation()))
     blocked |= uint64_t{1} << iota.getAxis();
+  else if (auto concat = dyn_cast<ConcatOp>(op.getOperation()))
+    blocked |= uint64_t{1} << concat.getAxis();
   else if (isa<SetSubtensorOp>(op))
     blocked = ~uint64_t{0};
   SmallVector<Access> reads;
