@@ -11,6 +11,7 @@ using namespace mlir::mgb;
 // These keep the size of a kernel, and so its compile time, linear in the
 // graph.
 static constexpr size_t kMaxSize = 1024;
+static constexpr size_t kMaxFormulaCost = 512;
 static constexpr size_t kMaxAccesses = 9;
 static constexpr size_t kMaxAccessSize = 256;
 static constexpr size_t kMaxReductions = 8;
@@ -21,6 +22,11 @@ static constexpr size_t kMaxOutputs = 32;
 /// computing it again is cheaper up to here.
 static constexpr double kMaxWaste = 8;
 
+/// For an array that outgrows the caches it costs several times as much, which
+/// pays for a stencil of stencils to repeat its arithmetic.
+static constexpr double kUncachedElements = 1 << 16;
+static constexpr double kUncachedDiscount = 4;
+
 /// A value hoisted out of the inner loop takes the time of a whole vector.
 static constexpr double kTypicalLanes = 16;
 
@@ -29,6 +35,11 @@ static constexpr StringLiteral kTooManyInputs =
     "the kernel has enough inputs already";
 static constexpr StringLiteral kTooManyOutputs =
     "the kernel has enough outputs already";
+
+/// The instructions of an operator that becomes a formula, which is inlined.
+static size_t getFormulaCost(Operator op) {
+  return isa<ElemwiseOp>(op) && getElementCost(op) > 1 ? getElementCost(op) : 0;
+}
 
 Group::Values Group::getInputs(Operator op) {
   Values values;
@@ -106,7 +117,11 @@ double Group::estimateWaste(const Candidate &candidate,
       evaluations += std::min(
           points, kTypicalLanes * estimatePoints(llvm::NextPowerOf2(dims) - 1));
   }
-  return getElementCost(op) * std::max(evaluations - elements, 0.0) / points;
+  double repeats = std::max(evaluations - elements, 0.0) / points;
+  bool isLargeStencil = getElementCost(op) == 1 && elements >= points &&
+                        elements >= kUncachedElements;
+  return getElementCost(op) * repeats /
+         (isLargeStencil ? kUncachedDiscount : 1);
 }
 
 /// Whether an output can range over just `dims`: all of them, or those outside
@@ -220,7 +235,9 @@ Refusal Group::admit(const Candidate &candidate, SymbolicShapes &shapes) {
   ArrayRef<Access> accesses = candidate.accesses;
   if (isWideConcat(op))
     return "a concat of this many operands is copied piece by piece";
-  if (size + accesses.size() > kMaxSize)
+  size_t addedCost = getFormulaCost(op) * accesses.size();
+  if (size + accesses.size() > kMaxSize ||
+      formulaCost + addedCost > kMaxFormulaCost)
     return kTooLarge;
   if (getElementCost(op) > 0 && accesses.size() > kMaxAccesses)
     return "the result is read at too many different places";
@@ -273,6 +290,7 @@ Refusal Group::admit(const Candidate &candidate, SymbolicShapes &shapes) {
   inputs.erase(op.getResult());
   inputs.insert_range(newInputs);
   size += accesses.size();
+  formulaCost += addedCost;
   return std::nullopt;
 }
 
@@ -304,6 +322,7 @@ Refusal Group::absorb(Group &other, const Access &access,
   if (std::min(firstUse, other.firstUse) <= std::max(position, other.position))
     return "a result of one is needed before the other runs";
   if (size + other.size > kMaxSize ||
+      formulaCost + other.formulaCost > kMaxFormulaCost ||
       numReductions + other.numReductions > kMaxReductions)
     return kTooLarge;
   if (outputs.size() + other.outputs.size() > getMaxOutputs(limits))
@@ -356,6 +375,7 @@ Refusal Group::absorb(Group &other, const Access &access,
   position = std::max(position, other.position);
   firstUse = std::min(firstUse, other.firstUse);
   size += other.size;
+  formulaCost += other.formulaCost;
   numReductions += other.numReductions;
   waste += other.waste;
   return std::nullopt;

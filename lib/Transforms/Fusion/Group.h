@@ -89,6 +89,8 @@ private:
   Values inputs;
   /// Operators, counted once for each access.
   size_t size = 1;
+  /// The instructions of the members that take more than one.
+  size_t formulaCost = 0;
   size_t numReductions = 0;
   /// Instructions for each point that go into computing values again.
   double waste = 0;
