@@ -237,10 +237,18 @@ OpFoldResult ReshapeOp::fold(FoldAdaptor) {
   return getResult();
 }
 
+/// Whether `op` leaves nothing to check at run time, so may be passed over.
+static bool isStatic(SetSubtensorOp op) {
+  return op.getOffsets().empty() && op.getSizes().empty() &&
+         isMemoryEffectFree(op) && op.getType() == op.getInput().getType() &&
+         op.getType().hasStaticShape() &&
+         ShapedType::isStaticShape(getShape(op.getUpdate()));
+}
+
 OpFoldResult SubtensorOp::fold(FoldAdaptor) {
   // set(x, w, y)[w] -> y
   if (auto set = getInput().getDefiningOp<SetSubtensorOp>();
-      set && isMemoryEffectFree(set) && set.hasSameSlice(*this) &&
+      set && isStatic(set) && set.hasSameSlice(*this) &&
       getStaticSizes() == getShape(set.getUpdate()))
     return forward(*this, set.getUpdate());
 
@@ -258,13 +266,13 @@ OpFoldResult SetSubtensorOp::fold(FoldAdaptor) {
 
   // set(x, w, x[w]) -> x
   if (auto read = getUpdate().getDefiningOp<SubtensorOp>();
-      read && read.getInput() == getInput() && hasSameSlice(read))
+      read && isStatic(*this) && read.getInput() == getInput() &&
+      hasSameSlice(read))
     return forward(*this, getInput());
 
   // set(set(x, w, y), w, z) -> set(x, w, z)
   auto inner = getInner(*this);
-  if (!inner || !inner->hasOneUse() || !hasSameSlice(inner) ||
-      inner.getType() != inner.getInput().getType())
+  if (!inner || !inner->hasOneUse() || !hasSameSlice(inner) || !isStatic(inner))
     return {};
   getInputMutable().assign(inner.getInput());
   return getResult();

@@ -86,13 +86,15 @@ Bytes Traffic::getBytes(Value value) {
   return bytes;
 }
 
-/// A value that is only read through views counts for what they show of it.
+/// A value that is only read through views and gathers counts for what they
+/// show of it.
 Bytes Traffic::getBytesUsed(Value value) {
   Bytes whole = getBytes(value);
   SmallVector<Value> views;
   for (Operation *user : value.getUsers()) {
     auto op = dyn_cast<Operator>(user);
-    if (!op || !op.isView())
+    auto gather = dyn_cast<GatherOp>(user);
+    if (!op || !(op.isView() || (gather && gather.getInput() == value)))
       return whole;
     views.push_back(op.getResult());
   }

@@ -248,7 +248,11 @@ hl::Func Translator::translate(func::FuncOp kernel, const hl::Target &target) {
 affine::AffineStoreOp mgb::findOnlyStore(func::FuncOp kernel) {
   SmallVector<affine::AffineStoreOp> stores;
   kernel.walk([&](affine::AffineStoreOp store) { stores.push_back(store); });
-  return stores.size() == 1 ? stores.front() : nullptr;
+  // A gather's faults are stored outside the affine dialect.
+  bool hasFaults =
+      kernel.walk([](memref::StoreOp) { return WalkResult::interrupt(); })
+          .wasInterrupted();
+  return stores.size() == 1 && !hasFaults ? stores.front() : nullptr;
 }
 
 FailureOr<std::string> mgb::compileWithHalide(func::FuncOp kernel,

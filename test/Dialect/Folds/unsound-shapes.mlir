@@ -89,3 +89,11 @@ func.func @concat_with_itself(%x: tensor<?xf32>) -> tensor<?xf32> {
       : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
   return %0 : tensor<?xf32>
 }
+
+func.func @slice_that_may_not_fit(%x: tensor<?xf32>, %y: tensor<3xf32>)
+    -> tensor<3xf32> {
+  %0 = mgb.SetSubtensor %x[1] [3] [1] to %y
+      : (tensor<?xf32>, tensor<3xf32>) -> tensor<?xf32>
+  %1 = mgb.Subtensor %0[1] [3] [1] : tensor<?xf32> -> tensor<3xf32>
+  return %1 : tensor<3xf32>
+}
