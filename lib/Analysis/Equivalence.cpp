@@ -54,3 +54,14 @@ bool SameKernel::isEqual(Operation *lhs, Operation *rhs) {
              SymbolTable::getNearestSymbolTable(rhs) &&
          llvm::equal(lhs->getRegions(), rhs->getRegions(), isSameBody);
 }
+
+SmallVector<SmallVector<FusionOp, 1>> mgb::findEqualFusions(Operation *root) {
+  KernelMap<size_t> positions;
+  SmallVector<SmallVector<FusionOp, 1>> classes;
+  root->walk<WalkOrder::PreOrder>([&](FusionOp fusion) {
+    auto [entry, isNew] = positions.try_emplace(fusion, classes.size());
+    (isNew ? classes.emplace_back() : classes[entry->second]).push_back(fusion);
+    return WalkResult::skip();
+  });
+  return classes;
+}

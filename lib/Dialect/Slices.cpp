@@ -2,6 +2,7 @@
 
 #include "Broadcasting.h"
 #include "Mgb/Dialect/Ops.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
@@ -27,6 +28,21 @@ struct Slice {
 };
 
 } // namespace
+
+/// Spares the slices of a long trace, which are all constant, the expressions.
+template <typename OpT>
+static bool isKnownToFit(OpT op) {
+  return llvm::all_of(
+      llvm::zip_equal(op.getStaticOffsets(), op.getStaticSizes(),
+                      op.getStaticStrides(), getShape(op.getInput())),
+      [](auto axis) {
+        auto [first, size, step, extent] = axis;
+        if (first < 0 || size < 1 || ShapedType::isDynamic(step))
+          return false;
+        int64_t last = llvm::checkedMulAdd(size - 1, step, first).value_or(-1);
+        return last >= 0 && std::max(first, last) < extent;
+      });
+}
 
 AffineExprs Slice::locate(Index index) const {
   AffineExprs result = offsets;
@@ -82,8 +98,9 @@ AffineExprs SubtensorOp::getResultExtents(SymbolicShapes &shapes) {
 
 void SubtensorOp::addRequirements(SymbolicShapes &shapes,
                                   Requirements &requirements) {
-  Slice(*this, getStrides(), shapes)
-      .requireWithin(getInput(), shapes, requirements);
+  if (!isKnownToFit(*this))
+    Slice(*this, getStrides(), shapes)
+        .requireWithin(getInput(), shapes, requirements);
 }
 
 AffineExprs SubtensorOp::getOperandIndex(unsigned, Index index,
@@ -102,7 +119,8 @@ AffineExprs SetSubtensorOp::getResultExtents(SymbolicShapes &shapes) {
 void SetSubtensorOp::addRequirements(SymbolicShapes &shapes,
                                      Requirements &requirements) {
   Slice slice(*this, /*dynamicSteps=*/{}, shapes);
-  slice.requireWithin(getInput(), shapes, requirements);
+  if (!isKnownToFit(*this))
+    slice.requireWithin(getInput(), shapes, requirements);
   requireBroadcast(getUpdate(), slice.sizes, shapes, requirements);
 }
 

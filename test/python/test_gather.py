@@ -12,6 +12,7 @@ from support.running import LOWERINGS, check, compile_graph
 from support.sources import CSource, CudaSource
 
 M, N = Symbol("m"), Symbol("n")
+EXTENSION_DEVICE = 12  # DLPack's type for the simulator's memory.
 EVERY_WAY = LOWERINGS | {"c": (CSource("clang-22"), None), "cuda": (CudaSource(), None)}
 
 
@@ -29,6 +30,27 @@ def test_an_index_out_of_range_fails_the_call(way):
             with pytest.raises(CallError) as error:
                 executable(table, indices)
             assert error.match(f"'mgb.Gather' at .* within .*, but has {bad}$")
+
+
+def test_a_call_on_a_device_may_leave_its_faults_to_the_caller():
+    graph = Graph()
+    graph.returns(graph.argument(f32, 5).gather({0: graph.argument(i64, 3)}))
+    executable = compile_graph(graph, CudaSource())
+    table, good, bad = (
+        np.arange(5, dtype=f32),
+        np.array([4, -1, 2]),
+        np.array([4, 7, 2]),
+    )
+    check(graph, executable, table, good)
+
+    result, faults = np.empty(3, f32), np.array([99])
+    with pytest.raises(CallError, match="but has 7"):
+        executable.run_on_device([table, bad], [result], EXTENSION_DEVICE)
+    executable.run_on_device([table, bad], [result], EXTENSION_DEVICE, faults)
+    assert faults == [7]
+    executable.run_on_device([table, good], [result], EXTENSION_DEVICE, faults)
+    assert faults == [0]
+    assert result.tolist() == [4, 4, 2]
 
 
 def test_the_error_names_the_indices_at_fault(lowering):

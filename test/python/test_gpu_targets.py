@@ -15,7 +15,7 @@ from support import capi, dtypes
 from support.build import BUILD_DIR
 from support.devices import CUDA, StandIn, require, require_cuda_wheels
 from support.extents import Symbol
-from support.graph import Graph, elemwise
+from support.graph import Cut, Graph, elemwise
 from support.modes import MODES
 from support.printer import to_ir
 
@@ -94,6 +94,20 @@ def test_workload_on_other_devices(name):
     spirv = translate(trace(name), "spirv", "spirv")
     require(Path("/usr/bin/spirv-val"), "spirv-val is missing: see `make devices`")
     subprocess.run(["spirv-val", "-"], input=spirv, check=True)
+
+
+def test_an_embedding_reads_whole_vectors_on_every_device():
+    graph = Graph(buffer_form=True)
+    table = graph.argument(dtypes.f32, 1000, 768)
+    tokens, out = graph.argument(dtypes.i64, 62, 1), graph.argument(dtypes.f32, 64, 768)
+    rows = table.gather({0: tokens}) + graph.iota(dtypes.f32, 0, 62, 1)
+    graph.assign(out.set_slice(rows, Cut(1, 1)), out)
+    ir = to_ir(graph)
+    assert re.search(
+        rb"ld\.global\.(v4\.[bfu]32|v2\.[bfu]64)", translate(ir, "ptx", "sm_90")
+    )
+    for output, target in ("cubin", "sm_90"), ("hsaco", "gfx942"):
+        assert translate(ir, output, target).startswith(b"\x7fELF")
 
 
 @pytest.mark.parametrize("dtype", dtypes.FLOATS)

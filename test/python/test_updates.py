@@ -1,8 +1,11 @@
 """Chains of updates to slices, as the loops of a NumPy program unroll to."""
 
+import random
+
 import pytest
 
 from support import capi
+from support.cases import choose_seeds
 from support.dtypes import f64, i64
 from support.graph import Cut, Graph
 from support.printer import to_ir
@@ -103,3 +106,81 @@ def test_each_turn_of_a_loop_checks_its_own_indices(path, rng):
     indices[13, 4] = 9
     with pytest.raises(capi.CallError, match=rf"<source>:{1 + 4 * 12 + 3}:.* has 9"):
         executable(array, indices)
+
+
+def test_equal_kernels_on_different_buffers_share_their_tasks(rng):
+    graph = Graph()
+    graph.returns(*(graph.argument(f64, 100_000) * 3.0 for _ in range(9)))
+    assert capi.print_stage(to_ir(graph), capi.Stage.LOOPS).count("scf.parallel") == 1
+    check(
+        graph,
+        compile_graph(graph, capi.Path.FUSED_VECTOR),
+        *rng.normal(size=(9, 100_000)),
+    )
+
+
+class RandomLoop:
+    """Assignments between slices of square arrays, whose bounds follow a counter."""
+
+    TURNS, SIDE = 14, 36
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.graph = graph = Graph(buffer_form=seed % 3 > 0)
+        buffers = [graph.argument(f64, self.SIDE, self.SIDE) for _ in range(2)]
+        # Unlike a buffer, its view keeps its elements when the buffer is assigned to.
+        self.arrays = [buffer.dimshuffle(0, 1) for buffer in buffers]
+        self.saved = self.arrays[0]
+        body = [self.statement() for _ in range(self.random.randint(1, 3))]
+        for turn in range(self.TURNS):
+            for statement in body:
+                statement(turn)
+        for array, buffer in zip(self.arrays, buffers, strict=True):
+            if graph.buffer_form:
+                graph.assign(array, buffer)
+            else:
+                graph.returns(array)
+
+    def slicer(self, lengths):
+        """A function from the turn to cuts of those lengths."""
+        choose = self.random.choice
+        axes = [
+            (choose((0, 1, 2)), choose((0, 1)), choose((1, 1, -1))) for _ in lengths
+        ]
+
+        def cut(turn, length, start, speed, step):
+            start += speed * turn
+            return Cut(start, self.SIDE - start - length[0] - length[1] * turn, step)
+
+        return lambda turn: [
+            cut(turn, n, *axis) for n, axis in zip(lengths, axes, strict=True)
+        ]
+
+    def statement(self):
+        lengths = self.random.choices([(1, 0), (1, 0), (9, 0), (2, 1), (16, -1)], k=2)
+        written, read = self.slicer(lengths), self.slicer(lengths)
+        target, source = self.random.choices((0, 1), k=2)
+        kind = self.random.choice(("copy", "add", "add", "swap", "stale", "max"))
+
+        def run(turn):
+            arrays, here, there = self.arrays, written(turn), read(turn)
+            old, value = arrays[target].slice(*here), arrays[source].slice(*there)
+            if kind == "add":
+                value = old * 0.5 + value * (1 / (turn + 2))
+            elif kind == "max":
+                value = old - value.reduce("max", 1)
+            elif kind == "stale":
+                value, self.saved = self.saved.slice(*there), arrays[source]
+            arrays[target] = arrays[target].set_slice(value, *here)
+            if kind == "swap":
+                arrays[source] = arrays[source].set_slice(old, *there)
+
+        return run
+
+
+@pytest.mark.parametrize("seed", choose_seeds(range(24)))
+def test_random_loop(seed, rng):
+    graph = RandomLoop(seed).graph
+    way = "gpu" if seed % 8 == 7 else "affine" if seed % 4 == 1 else "vector"
+    arrays = rng.normal(size=(2, RandomLoop.SIDE, RandomLoop.SIDE))
+    check(graph, compile_graph(graph, *LOWERINGS[way]), *arrays)

@@ -3,7 +3,7 @@
 #ifndef MGB_ANALYSIS_EQUIVALENCE_H
 #define MGB_ANALYSIS_EQUIVALENCE_H
 
-#include "mlir/IR/Operation.h"
+#include "Mgb/Dialect/Ops.h"
 
 namespace mlir::mgb {
 
@@ -21,6 +21,9 @@ struct SameKernel : DenseMapInfo<Operation *> {
 
 template <typename Kernel>
 using KernelMap = DenseMap<Operation *, Kernel, SameKernel>;
+
+/// The fusions within `root`, in order, but with equal ones together.
+SmallVector<SmallVector<FusionOp, 1>> findEqualFusions(Operation *root);
 
 } // namespace mlir::mgb
 

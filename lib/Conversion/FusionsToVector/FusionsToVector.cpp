@@ -16,6 +16,9 @@ namespace mlir::mgb {
 using namespace mlir;
 using namespace mlir::mgb;
 
+/// Equal fusions share the code that starts their kernel from this many on.
+static constexpr size_t kMinSharedLaunches = 8;
+
 /// Calls `kernel` with `arguments` and a range of `count` pieces, task by task.
 static void emitTasks(ImplicitLocOpBuilder &builder, const LoopPlan &plan,
                       const Partition &work, func::FuncOp kernel,
@@ -41,9 +44,18 @@ namespace {
 
 class FusionLowering {
 public:
+  explicit FusionLowering(ModuleOp module) {
+    for (ArrayRef<FusionOp> equal : findEqualFusions(module)) {
+      if (equal.size() >= kMinSharedLaunches)
+        frequent.insert_range(equal);
+    }
+  }
+
   LogicalResult lower(const KernelGraph &graph, ImplicitLocOpBuilder &builder);
 
 private:
+  LogicalResult emitLaunch(const KernelGraph &graph,
+                           ImplicitLocOpBuilder &builder, ValueRange operands);
   /// A function that takes `arguments`, and then a range if `takesRange`.
   func::FuncOp createFunction(const LoopPlan &plan, ValueRange arguments,
                               bool takesRange);
@@ -53,6 +65,9 @@ private:
   SymbolTableCollection symbolTables;
   /// One function for each of a fusion's schedules.
   KernelMap<SmallVector<func::FuncOp, 1>> emitted;
+  DenseSet<FusionOp> frequent;
+  /// For each of those, a function that picks a schedule and hands out tasks.
+  KernelMap<func::FuncOp> launchers;
 };
 
 } // namespace
@@ -116,6 +131,26 @@ LogicalResult FusionLowering::lower(const KernelGraph &graph,
       !isa<ScheduleAttr>(fusion.getSchedulesAttr()[0]))
     return fusion.emitOpError("has no schedules: run --mgb-schedule first");
   SmallVector<Value> operands = castToStorage(builder, fusion.getOperands());
+  if (!frequent.contains(fusion))
+    return emitLaunch(graph, builder, operands);
+
+  func::FuncOp &launcher = launchers[fusion];
+  if (!launcher) {
+    launcher = createKernelFunction(fusion, ValueRange(operands).getTypes(),
+                                    symbolTables);
+    auto inside =
+        ImplicitLocOpBuilder::atBlockBegin(fusion.getLoc(), &launcher.front());
+    if (failed(emitLaunch(graph, inside, launcher.getArguments())))
+      return failure();
+  }
+  func::CallOp::create(builder, launcher, operands);
+  return success();
+}
+
+LogicalResult FusionLowering::emitLaunch(const KernelGraph &graph,
+                                         ImplicitLocOpBuilder &builder,
+                                         ValueRange operands) {
+  FusionOp fusion = graph.getFusion();
   SmallVector<Value> symbols = materializeSymbols(builder, graph, operands);
   IndexBuilder index(builder);
 
@@ -153,7 +188,7 @@ namespace {
 
 struct FusionsToVector : mgb::impl::FusionsToVectorPassBase<FusionsToVector> {
   void runOnOperation() final {
-    FusionLowering lowering;
+    FusionLowering lowering(getOperation());
     auto lower = [&](const KernelGraph &graph, ImplicitLocOpBuilder &builder) {
       return lowering.lower(graph, builder);
     };

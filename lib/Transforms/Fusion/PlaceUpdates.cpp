@@ -241,9 +241,9 @@ static void placeUpdates(Block &block) {
   if (getUpdates().empty())
     return;
   auto tidy = [&] {
-    for (Operator op : block.getOps<Operator>()) {
-      if (isMemoryEffectFree(op))
-        skipIdentity(op.getResult());
+    for (Operation &op : block) {
+      if (isa<BroadcastOp, DimshuffleOp>(op) && isMemoryEffectFree(&op))
+        skipIdentity(op.getResult(0));
     }
     eraseDeadOperators(block);
   };

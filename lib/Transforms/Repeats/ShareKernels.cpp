@@ -195,21 +195,6 @@ struct Family {
 struct ShareKernels : mgb::impl::ShareKernelsPassBase<ShareKernels> {
   using Base::Base;
 
-  /// The module's fusions, with equal ones together.
-  SmallVector<SmallVector<FusionOp, 1>> findEqualFusions() {
-    KernelMap<size_t> positions;
-    SmallVector<SmallVector<FusionOp, 1>> classes;
-    getOperation().walk<WalkOrder::PreOrder>([&](FusionOp fusion) {
-      if (fusion.getNumResults() == 0 && !fusion.getSchedules()) {
-        auto [entry, isNew] = positions.try_emplace(fusion, classes.size());
-        (isNew ? classes.emplace_back() : classes[entry->second])
-            .push_back(fusion);
-      }
-      return WalkResult::skip();
-    });
-    return classes;
-  }
-
   SmallVector<Family> findFamilies(ArrayRef<SmallVector<FusionOp, 1>> classes) {
     // A module, so that the ops that it holds go together.
     OwningOpRef<ModuleOp> scratch = ModuleOp::create(getOperation().getLoc());
@@ -235,7 +220,12 @@ struct ShareKernels : mgb::impl::ShareKernelsPassBase<ShareKernels> {
   }
 
   void runOnOperation() final {
-    SmallVector<SmallVector<FusionOp, 1>> classes = findEqualFusions();
+    SmallVector<SmallVector<FusionOp, 1>> classes =
+        findEqualFusions(getOperation());
+    llvm::erase_if(classes, [](ArrayRef<FusionOp> equal) {
+      FusionOp fusion = equal.front();
+      return fusion.getNumResults() != 0 || fusion.getSchedules();
+    });
     if (classes.size() < minValues)
       return markAllAnalysesPreserved();
     for (const Family &family : findFamilies(classes)) {

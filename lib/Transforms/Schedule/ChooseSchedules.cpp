@@ -1,6 +1,7 @@
 //===- ChooseSchedules.cpp - Decide how fusions run on a CPU --------------===//
 
 #include "Mappings.h"
+#include "Mgb/Analysis/Equivalence.h"
 #include "Mgb/Dialect/LoopLists.h"
 #include "Mgb/Dialect/Target.h"
 #include "Mgb/Transforms/Passes.h"
@@ -341,19 +342,26 @@ struct ChooseSchedules : mgb::impl::ChooseSchedulesPassBase<ChooseSchedules> {
   void runOnOperation() final {
     TargetAttr target = getOrSetTarget(getOperation());
     Builder builder(&getContext());
-    getOperation().walk([&](FusionOp fusion) {
-      if (fusion.getSchedules())
-        return;
-      FailureOr<KernelGraph> graph = KernelGraph::build(fusion);
-      if (failed(graph))
-        return signalPassFailure();
-      SmallVector<Schedule, 1> variants = chooseSchedules(*graph, target);
+    auto choose = [&](const KernelGraph &graph) {
+      SmallVector<Schedule, 1> variants = chooseSchedules(graph, target);
       variants.back().maxRow = std::nullopt;
-      fusion.setSchedulesAttr(builder.getArrayAttr(
+      return builder.getArrayAttr(
           llvm::map_to_vector(variants, [&](const Schedule &schedule) {
             return schedule.toAttribute(builder);
-          })));
-    });
+          }));
+    };
+    for (ArrayRef<FusionOp> equal : findEqualFusions(getOperation())) {
+      if (FusionOp(equal.front()).getSchedules())
+        continue;
+      FailureOr<KernelGraph> graph = KernelGraph::build(equal.front());
+      if (failed(graph)) {
+        signalPassFailure();
+        continue;
+      }
+      ArrayAttr schedules = choose(*graph);
+      for (FusionOp fusion : equal)
+        fusion.setSchedulesAttr(schedules);
+    }
   }
 };
 } // namespace

@@ -79,6 +79,10 @@ class _Call(ctypes.Structure):
     )
 
 
+class _Context(ctypes.Structure):
+    _fields_ = (("services", c_void_p * 5), ("device", c_int), ("faults", c_void_p))
+
+
 class _Function(ctypes.Structure):
     _fields_ = (
         *((name, ctypes.c_uint32) for name in ("version", "num_arguments")),
@@ -122,12 +126,12 @@ def _dlpack_type(dtype):
 _NUMPY_TYPES = {_dlpack_type(dtype): dtype for dtype in ALL}
 
 
-def _tensors(arrays):
+def _tensors(arrays, device_type=_CPU):
     def describe(array):
         vector = c_int64 * array.ndim
         strides = (stride // array.itemsize for stride in array.strides)
         return _Tensor(
-            *(array.ctypes.data, _CPU, 0, array.ndim),
+            *(array.ctypes.data, device_type, 0, array.ndim),
             *(*_dlpack_type(array.dtype), 1),
             *(vector(*array.shape), vector(*strides)),
         )
@@ -224,6 +228,12 @@ class Executable:
 
     def workspace_bytes(self, *arguments):
         return self._infer(arguments)[1]
+
+    def run_on_device(self, arguments, results, device_type, faults=None):
+        """Passes the arrays as a device's, which suits one that shares host memory."""
+        context = _Context(faults=None if faults is None else faults.ctypes.data)
+        call = _Call(*_tensors(arguments, device_type), *_tensors(results, device_type))
+        _check(CallError, self._entry, byref(context), byref(call))
 
     def _run(self, arguments, results):
         arrays = list(map(np.asarray, arguments))
