@@ -1,5 +1,6 @@
 mgb_add_library(MgbTransforms
   Bufferize/AssignBuffers.cpp
+  Bufferize/CallViews.cpp
   Bufferize/Carried.cpp
   Bufferize/Copies.cpp
   Bufferize/Destinations.cpp

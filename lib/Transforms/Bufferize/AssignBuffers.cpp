@@ -1,5 +1,6 @@
 //===- AssignBuffers.cpp - From fusions on tensors to memrefs -------------===//
 
+#include "CallViews.h"
 #include "Carried.h"
 #include "Copies.h"
 #include "Destinations.h"
@@ -154,6 +155,7 @@ struct AssignBuffers : mgb::impl::AssignBuffersPassBase<AssignBuffers> {
     }
     module.walk(replaceByFusion);
     module.walk(splitWideConcat);
+    llvm::for_each(functions, passViewsToCalls);
     if (deallocate && failed(freeBuffers(functions, ownership)))
       signalPassFailure();
   }
