@@ -11,7 +11,7 @@ TIDY_FILES ?= '^(?!.*/site-packages/).*\.(c|cpp)$$'
 
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
 .PHONY: bench-onnx bench-python bench-handwritten bench-export bench-linalg devices gpu-check wheel check-install
-.PHONY: test-aarch64 build-halide test-halide test-maths tidy
+.PHONY: bench-npbench test-aarch64 build-halide test-halide test-maths tidy
 
 build:
 	@scripts/setup.sh build python
@@ -95,6 +95,11 @@ bench-onnx: build
 
 bench-python: build
 	PYTHONPATH=build/python $(VENV)/python -m benchmarks.python_calls
+
+# NPBENCH is a checkout of github.com/spcl/npbench. For the options, see docs/numpy.md.
+bench-npbench: build
+	@scripts/setup.sh frameworks
+	PYTHONPATH=build/python $(FRAMEWORKS)/python -m benchmarks.npbench $(NPBENCH) $(BENCH_OPTIONS)
 
 bench-handwritten: build
 	cmake --build --preset default --target mgb-bench

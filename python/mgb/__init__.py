@@ -7,7 +7,7 @@ from ._core import CompileError, DeviceError
 from .cache import CacheInfo, cache_info, clear_cache
 from .callbacks import ExternalError
 from .compiled import CompiledFunction, compile
-from .errors import TraceError
+from .errors import LongTraceWarning, TraceError
 from .explain import Explanation
 from .exporting import Exported, export
 from .external import Extern, register_extern, unregister_extern
@@ -23,6 +23,7 @@ __all__ = [
     "Extern",
     "ExternalError",
     "JitFunction",
+    "LongTraceWarning",
     "TraceError",
     "cache_info",
     "clear_cache",

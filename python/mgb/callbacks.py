@@ -40,6 +40,10 @@ def as_entry(function: Callable[..., object]) -> Any:
     return ENTRY(entry)
 
 
+def address_of(pointer: Any) -> int:
+    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
+
+
 def raise_failure(message: bytes) -> NoReturn:
     cause, error = vars(_pending).pop("failure", (None, None))
     text = message.decode(errors="replace")

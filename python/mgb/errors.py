@@ -22,7 +22,7 @@ class Location(NamedTuple):
 def user_frame() -> FrameType:
     """The innermost running frame that is not a library's."""
     frame = sys._getframe(1)
-    while frame.f_back and _is_library(frame.f_globals.get("__name__", "")):
+    while frame.f_back and is_library(frame.f_globals.get("__name__", "")):
         frame = frame.f_back
     return frame
 
@@ -33,7 +33,7 @@ def user_location() -> Location:
 
 
 @functools.cache
-def _is_library(module: str) -> bool:
+def is_library(module: str) -> bool:
     return module.partition(".")[0] in ("mgb", "numpy", "scipy")
 
 
@@ -44,3 +44,7 @@ class TraceError(TypeError):
     def at(cls, location: Location, problem: str, way_out: str) -> "TraceError":
         quoted = f"\n    {location.source}" if location.source else ""
         return cls(f"{location}: {problem}{quoted}\n{way_out}")
+
+
+class LongTraceWarning(UserWarning):
+    """A Python loop unrolls into so many operators that compiling them is slow."""

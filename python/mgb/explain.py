@@ -26,12 +26,24 @@ class Cut:
     locations: tuple[Location, ...]
 
 
+@dataclass(frozen=True)
+class Call:
+    """A function that runs in the arrays' own library, between kernels."""
+
+    function: str
+    location: Location
+
+
 def _locations(record: Any) -> tuple[Location, ...]:
     return tuple(sorted({Location(x["file"], x["line"]) for x in record["locations"]}))
 
 
 def _count(number: int | None) -> str:
     return "an unknown number of" if number is None else f"{number:,}"
+
+
+def _times(count: int) -> str:
+    return f" ({count:,} times)" if count > 1 else ""
 
 
 def _quote(locations: tuple[Location, ...]) -> Iterator[str]:
@@ -44,6 +56,7 @@ class Explanation:
     target: str
     kernels: tuple[Kernel, ...]
     cuts: tuple[Cut, ...]
+    calls: tuple[Call, ...] = ()
     retraces: tuple[str, ...] = ()  # Why each call is traced again, if it is.
     notes: tuple[str, ...] = ()
 
@@ -68,16 +81,20 @@ class Explanation:
     def _lines(self) -> Iterator[str]:
         plural = "" if len(self.kernels) == 1 else "s"
         yield f"{len(self.kernels)} kernel{plural} ({self.backend}, {self.target})"
-        for number, kernel in enumerate(self.kernels, 1):
+        # A loop repeats its kernels, calls and cuts.
+        for number, (kernel, runs) in enumerate(Counter(self.kernels).items(), 1):
             read, written = _count(kernel.bytes_read), _count(kernel.bytes_written)
-            yield f"kernel {number}: reads {read} bytes, writes {written}"
+            yield f"kernel {number}{_times(runs)}: reads {read} bytes, writes {written}"
             counts = Counter(kernel.operators).items()
             yield "  " + ", ".join(
                 f"{name} ({n})" if n > 1 else name for name, n in counts
             )
             yield from _quote(kernel.locations)
-        for cut in self.cuts:
-            yield f"cut: {cut.reason}"
+        for call, runs in Counter(self.calls).items():
+            yield f"library call{_times(runs)}: {call.function}"
+            yield from _quote((call.location,))
+        for cut, runs in Counter(self.cuts).items():
+            yield f"cut{_times(runs)}: {cut.reason}"
             yield from _quote(cut.locations)
         yield from (f"traced again on each call: {reason}" for reason in self.retraces)
         yield from (f"note: {note}" for note in self.notes)

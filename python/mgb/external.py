@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from .callbacks import ENTRY, as_entry
+from .callbacks import ENTRY, address_of, as_entry
 from .function import jit
 from .tracing.calls import Parameter, find_trace, trace_external
 
@@ -138,7 +138,7 @@ def register_extern(
         # Every ctypes function has this base, which has no public name.
         is_compiled = isinstance(function, ENTRY.__bases__)
         pointer: Any = function if is_compiled else as_entry(function)
-        address = ctypes.cast(pointer, ctypes.c_void_p).value or 0
+        address = address_of(pointer)
         signature = None if lanes else _signature_of(pointer)
         _callees.append(pointer)
     if function is not None and not address:

@@ -143,6 +143,8 @@ def is_plain(array: Array) -> bool:
 
 class _NumPy(Library):
     def view(self, array: Any) -> View:
+        if hasattr(type(array), "_real_array"):  # A trace has left it in a cache.
+            array = np.asarray(array)
         # A memory map's ufuncs give plain arrays too.
         if type(array) not in (np.ndarray, np.memmap):
             raise _refuse_subclass(array, "np.asarray(x)")

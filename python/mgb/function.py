@@ -8,17 +8,17 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any, cast, overload
 
-from . import _core
+from . import _core, library
 from .capture import State
 from .devices import find_device
 from .dispatch import Args, Dispatcher, Kwargs
 from .emitter import Emitter
 from .errors import TraceError, user_location
-from .explain import Explanation
+from .explain import Call, Explanation
 from .foreign import Adapter
 from .options import Options
 from .plan import Recipe, leaves_of
-from .tracing import Outcome, is_tracing, trace_call, with_out
+from .tracing import Outcome, is_tracing, redirected, trace_call, with_out
 from .variants import Variants
 
 
@@ -59,6 +59,7 @@ class JitFunction(Dispatcher):
         text = self._text(outcome, with_locations=True)
         return dataclasses.replace(
             Explanation.of(self._options.on(outcome.device).source(text)),
+            calls=tuple(Call(*x) for x in library.calls_in(outcome.program)),
             retraces=tuple(outcome.verdict.doubts),
             notes=tuple(outcome.verdict.notes),
         )
@@ -78,6 +79,8 @@ class JitFunction(Dispatcher):
 
     def _make_plan(self, args: Args, kwargs: Kwargs) -> _core.Plan:
         outcome = self._trace(args, kwargs)
+        if outcome.device or self._options.device not in (None, "cpu"):
+            library.refuse_calls(outcome.program, "which cannot read a GPU's memory")
         plan = _core.Plan(
             Recipe(
                 *self._variants.select(
@@ -114,7 +117,7 @@ class JitFunction(Dispatcher):
 
     def _call_slowly(self, args: Args, kwargs: Kwargs) -> Any:
         if is_tracing():
-            return self._body(*args, **kwargs)
+            return redirected(self._body)(*args, **kwargs)
         return super()._call_slowly(args, kwargs)
 
     def __reduce__(self) -> str | tuple[Any, ...]:

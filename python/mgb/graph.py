@@ -75,7 +75,16 @@ class Graph:
         self._records: list[tuple[Node, Shape, Location]] = []
         self._sizes: list[int] = []
         self._inputs: dict[int, Input] = {}  # By the position of the value read.
+        self._sources: dict[int, int] = {}  # By the position of the argument.
         self._writes: list[tuple[Value, Value]] = []
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def definition(self, position: int) -> tuple[Node, Shape, int | None]:
+        """A value's node and numbers, and for an input, its register."""
+        node, numbers, _ = self._records[position]
+        return node, numbers, self._sources.get(position)
 
     def array_input(self, dtype: DType, layout: Layout, source: int) -> Value:
         """The array that each call has in register `source`.
@@ -96,6 +105,7 @@ class Graph:
         value = self.dimshuffle(argument, np.argsort(order).tolist())
         tensor = _core.Tensor(dtype, *stored, source)
         self._inputs[value.position] = Input(argument, tuple(order), tensor)
+        self._sources[argument.position] = source
         return value
 
     def scalar_input(self, dtype: DType, source: int) -> Value:
@@ -103,6 +113,7 @@ class Graph:
         value = self._add(Node("scalar", element_type=_core.type_name(dtype)))
         tensor = _core.Tensor(dtype, (), (), source)
         self._inputs[value.position] = Input(value, (), tensor)
+        self._sources[value.position] = source
         return value
 
     def constant(self, number: Any, dtype: DType) -> Value:

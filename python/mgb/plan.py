@@ -35,6 +35,8 @@ class Step(NamedTuple):
 class Tape:
     """Python's own arithmetic on a call's scalars, and the outcomes that it assumes."""
 
+    has_varying_sizes = False  # Whether `rely_on` matters.
+
     def __init__(self, leaf_count: int) -> None:
         self.constants: list[Any] = []
         self.steps: list[Step] = []

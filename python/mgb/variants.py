@@ -16,6 +16,8 @@ from .options import Options
 # How many variants of a structure may each free only what has been seen to vary.
 _CAUTIOUS_VARIANTS = 3
 _MAX_STRUCTURES = 256
+# An unrolled loop may have thousands, and rolls up again only if they are constants.
+_MAX_SYMBOLS = 256
 
 
 def _slots(program: Program) -> Iterator[tuple[Slot, int]]:
@@ -90,7 +92,7 @@ def _choose_symbols(program: Program, earlier: list[Variant]) -> Symbols:
         if is_cautious and slot not in constants:
             first = firsts.setdefault(history, slot)
             symbols[slot] = slot if node.name in ARRAY_ARGUMENTS else first
-    return symbols
+    return symbols if len(set(symbols.values())) <= _MAX_SYMBOLS else {}
 
 
 class Variants:

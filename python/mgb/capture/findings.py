@@ -19,11 +19,15 @@ class StandIn:
 
     __slots__ = ()
 
+    def _real_array(self) -> Array | None:
+        """The array that it goes on as after the trace, if its elements are known."""
+        return None
+
 
 def is_traced_array(value: Any) -> bool:
-    return issubclass(type(value), StandIn) and hasattr(
-        type(value), "__array_namespace__"
-    )
+    is_stand_in = issubclass(type(value), StandIn)
+    is_array = is_stand_in and hasattr(type(value), "__array_namespace__")
+    return is_array and value._real_array() is None
 
 
 class Reference(NamedTuple):

@@ -82,6 +82,8 @@ class _Walker:
         if issubclass(kind, StandIn):
             if is_traced_array(value):
                 found.stand_ins.append(path)
+            elif (array := value._real_array()) is not None:
+                found.reach(array, path)
         elif kind is str:
             found.strings.add(value)
         elif kind is float or issubclass(kind, np.floating):
@@ -193,7 +195,7 @@ class _Walker:
     def _follow_chain(self, value: Any, chain: Chain) -> None:
         """Code never holds a module that it only looks into, as in `np.exp`."""
         length, is_library = 1, False
-        while type(value) is ModuleType and length < len(chain):
+        while issubclass(type(value), ModuleType) and length < len(chain):
             is_library = knowledge.is_library_module(value.__name__)
             value = self._attributes.read_export(
                 value, chain[length], ".".join(chain[:length])

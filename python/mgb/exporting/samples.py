@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core
+from .. import _core, library
 from ..capture import State
 from ..foreign import Adapter
 from ..graph import Program
 from ..layout import Array, Layout, Shape, is_view
 from ..plan import leaves_of
-from ..tracing import trace_call
+from ..tracing import redirected, trace_call
 from ..tracing.scalar import example as value_of
 from .uses import SizeTape
 
@@ -77,6 +77,7 @@ class Sampler:
         state = State(State.roots(self.function, (self._args, {})), trusting=False)
         uses = SizeTape(len(arrays))
         outcome = trace_call(self._bind(), arrays, {}, state, lambda _: uses)
+        library.refuse_calls(outcome.program, "which an exported function lacks")
         constants = {
             position: _as_stored(outcome.tape.constants[-1 - tensor.source])
             for position, tensor in enumerate(outcome.program.arguments)
@@ -92,7 +93,7 @@ class Sampler:
             args = _core.map_leaves(
                 lambda x: next(given) if self.is_argument(x) else x, self._args
             )
-            results = leaves_of(self.function(*args))
+            results = leaves_of(redirected(self.function)(*args))
             return [np.copy(value_of(x), order="C") for x in results if x is not None]
 
         flat.__wrapped__ = self.function  # type: ignore[attr-defined]

@@ -21,6 +21,8 @@ _COMPARISONS = tuple(getattr(operator, x) for x in ("lt", "le", "gt", "ge", "eq"
 class SizeTape(Tape):
     """Its only scalars are arrays' extents, and what Python makes of them."""
 
+    has_varying_sizes = True
+
     def __init__(self, leaf_count: int) -> None:
         super().__init__(leaf_count)
         self.shows_sizes = True

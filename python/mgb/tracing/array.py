@@ -1,34 +1,46 @@
 """The stand-in for an array."""
 
+import functools
 import math
 import operator
 from collections.abc import Callable, Iterator
 from types import ModuleType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from ..errors import TraceError, user_location
 from ..graph import Value
-from ..layout import DType, Layout, Shape
-from . import namespace
+from ..layout import Array, DType, Layout, Shape
+from ..plan import leaves_of
+from . import known, namespace
+from .loops import check_length
 from .registry import IMPLEMENTATIONS
 from .scalar import IN_PLACE_OPERATORS, example
 from .sizes import call_on_numbers, shown
-from .trace import Memory, Trace, Traced
+from .trace import OUTSIDE, Memory, Trace, Traced
+from .views import View, extended
 
-OUTSIDE = "Do that outside the compiled function, and pass the result in."
 # What wrappers of NumPy pass on for an argument that they were not given.
 NO_VALUE: Any = np._NoValue
 
 
-class View(NamedTuple):
-    """One step from an array to a view of it."""
-
-    read: Callable[[Value], Value]
-    # Gives the array from all of the view's elements. None if they are only a part.
-    invert: Callable[[Value], Value] | None
+def record(trace: Trace, function: Any, name: str, *args: Any, **kwargs: Any) -> Any:
+    """Calls what the registry has for `function`."""
+    if trace.tape.shows_sizes:
+        result = call_on_numbers(trace, record, trace, function, name, *args, **kwargs)
+        return shown(trace, result) if function in (np.shape, np.size) else result
+    if function not in IMPLEMENTATIONS:
+        raise trace.refuse(f"cannot trace {name}", OUTSIDE)
+    check_length(trace)
+    try:
+        return IMPLEMENTATIONS[function](trace, *args, **kwargs)
+    except TypeError as error:
+        if "got an unexpected keyword" not in str(error):
+            raise
+        keyword = str(error).rpartition(" ")[2]
+    raise trace.refuse(f"cannot trace {name} with {keyword}", "Leave it out.")
 
 
 class Tracer(Traced, NDArrayOperatorsMixin):
@@ -46,59 +58,55 @@ class Tracer(Traced, NDArrayOperatorsMixin):
     ) -> None:
         self._trace, self._memory, self._layout = trace, memory, layout
         self._views, self._is_writeable = views, is_writeable
-        self._last_read: tuple[Value, Value] | None = None  # The memory's, and ours.
+        # The memory's value, and then that of each view.
+        self._last_read: list[Value] = []
 
     def _read(self) -> Value:
-        base = self._trace.read(self._memory)
-        if self._last_read is None or self._last_read[0] is not base:
-            value = base
-            for view in self._views:
-                value = view.read(value)
-            self._last_read = base, value
-        return self._last_read[1]
+        return self._read_through(len(self._views))[-1]
+
+    def _read_through(self, count: int) -> list[Value]:
+        base, values = self._trace.read(self._memory), self._last_read
+        if not values or values[0] is not base:
+            values[:] = [base]
+        for view in self._views[len(values) - 1 : count]:
+            values.append(view.read(self._trace.graph, values[-1]))
+        return values
 
     def _write(self, value: Value) -> None:
         if not self._is_writeable:
             raise ValueError("assignment destination is read-only")
-        for view in reversed(self._views):
-            if view.invert is None:
-                raise self._trace.refuse(
-                    "cannot assign to part of an array",
-                    "Build the whole array with np.where or np.concatenate, or pass "
-                    "the part as an argument of its own.",
-                )
-            value = view.invert(value)
+        if self._views:
+            arrays = self._read_through(len(self._views) - 1)
+            for view, array in reversed(list(zip(self._views, arrays, strict=False))):
+                value = view.write(self._trace.graph, array, value)
         self._trace.write(self._memory, value)
 
     def _view(self, view: View, layout: Layout, is_writeable: bool = True) -> "Tracer":
-        value = view.read(self._read())
+        views = extended(self._views, view)
         is_writeable &= self._is_writeable
-        views = (*self._views, view)
-        result = Tracer(self._trace, self._memory, layout, views, is_writeable)
-        result._last_read = self._memory.value, value
-        return result
+        return Tracer(self._trace, self._memory, layout, views, is_writeable)
+
+    def _real_array(self) -> Array | None:
+        return np.asarray(known.real(self)) if known.is_known(self) else None
 
     def _call(self, function: Any, name: str, *args: Any, **kwargs: Any) -> Any:
+        trace = self._trace
+        if self._memory.contents and not trace.is_shadowed:
+            leaves = leaves_of((args, kwargs))
+            if all(map(known.is_known, leaves)):
+                return known.Call(trace, function, args, kwargs).run(
+                    lambda: record(trace, function, name, *args, **kwargs)
+                )
+            if not trace.is_open:
+                return known.call_settled(function, args, kwargs)
         check_open(self)
-        if self._trace.tape.shows_sizes:
-            args = (function, name, *args)
-            result = call_on_numbers(self._trace, self._call, *args, **kwargs)
-            is_size = function in (np.shape, np.size)
-            return shown(self._trace, result) if is_size else result
-        if function not in IMPLEMENTATIONS:
-            raise self._trace.refuse(f"cannot trace {name}", OUTSIDE)
-        implementation = IMPLEMENTATIONS[function]
-        try:
-            return implementation(self._trace, *args, **kwargs)
-        except TypeError as error:
-            if "got an unexpected keyword" not in str(error):
-                raise
-            keyword = str(error).rpartition(" ")[2]
-        raise self._trace.refuse(f"cannot trace {name} with {keyword}", "Leave it out.")
+        return record(trace, function, name, *args, **kwargs)
 
     def __array_ufunc__(
         self, ufunc: Any, method: str, /, *inputs: Any, **kwargs: Any
     ) -> Any:
+        if method == "__call__" and ufunc in IMPLEMENTATIONS:
+            return self._call(ufunc, ufunc.__name__, *inputs, **kwargs)
         name = f"{ufunc.__name__}.{method}"
         return self._call(getattr(np.ufunc, method), name, ufunc, *inputs, **kwargs)
 
@@ -136,33 +144,49 @@ class Tracer(Traced, NDArrayOperatorsMixin):
         return map(self.__getitem__, range(len(self)))
 
     def __repr__(self) -> str:
+        if known.is_known(self):
+            return repr(known.lend(self))
         return f"<traced {self.dtype} array of shape {self._layout.shape}>"
 
-    def _refuse_values(self, *args: Any, **kwargs: Any) -> NoReturn:
+    def _values(self) -> Any:
+        """The real array, which Python needs."""
+        if known.is_known(self):
+            return known.lend(self)
         check_open(self)
         raise self._trace.refuse(
             "Python needs this array's values, which are unknown until the kernel runs",
             "Use np.where in place of a branch, NumPy's functions in place of math's, "
-            "or return the array and go on outside the compiled function.",
+            "np.take to index a captured array, or return the array and go on outside "
+            "the compiled function.",
         )
 
-    __bool__ = __float__ = __int__ = __index__ = __complex__ = _refuse_values
-    __contains__ = __round__ = item = tolist = _refuse_values
-
     def __format__(self, spec: str) -> str:
-        return self._refuse_values() if spec else repr(self)
+        if spec or known.is_known(self):
+            return format(self._values(), spec)
+        return repr(self)
 
-    def __array__(self, *args: Any, **kwargs: Any) -> NoReturn:
+    def __str__(self) -> str:
+        return format(self)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        if known.is_known(self):
+            return np.array(known.lend(self), dtype, copy=copy)
         check_open(self)
         raise self._trace.refuse(
-            "cannot turn a traced array into a real one, or store it in or index one",
-            "Leave out np.asarray, and use astype, np.copy or np.stack to convert. "
-            "Pass an array that is to be filled as an argument.",
+            "cannot turn a traced array into a real one, or store it in one",
+            "Pass an array that is to be filled as an argument, or make it with "
+            "np.zeros or np.empty_like. Call other libraries outside the compiled "
+            "function.",
         )
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(np.ndarray, name):
             raise AttributeError(f"'numpy.ndarray' object has no attribute {name!r}")
+        method = getattr(np.ndarray, name)
+        if callable(method):
+            return functools.partial(self._call, method, f"ndarray.{name}", self)
+        if known.is_known(self):
+            return getattr(known.lend(self), name)
         raise self._trace.refuse(f"cannot trace ndarray.{name}", OUTSIDE)
 
     @property  # type: ignore[misc]
@@ -175,7 +199,7 @@ class Tracer(Traced, NDArrayOperatorsMixin):
         shape = self._layout.shape
         return shown(self._trace, shape) if self._trace.tape.shows_sizes else shape
 
-    dtype: DType = property(lambda self: self._memory.value.dtype)  # type: ignore[assignment]
+    dtype: DType = property(lambda self: self._memory.dtype)  # type: ignore[assignment]
     ndim: int = property(lambda self: len(self._layout.shape))  # type: ignore[assignment]
     size: int = property(lambda self: math.prod(self.shape))  # type: ignore[assignment]
     itemsize = property(lambda self: self.dtype.itemsize)
@@ -228,8 +252,14 @@ class ScalarTracer(Tracer):
         return self.dtype.type
 
     def _view(self, view: View, layout: Layout, is_writeable: bool = True) -> Tracer:
-        array = Tracer(self._trace, Memory(self._read()), self._layout)
+        array = new_array(self._trace, self._read(), self._layout, may_be_scalar=False)
         return array._view(view, layout, is_writeable)
+
+
+class Unsized(Tracer):
+    """An array whose shape depends on values."""
+
+    __slots__ = ()
 
 
 def check_open(array: Tracer) -> None:
@@ -245,18 +275,31 @@ def new_array(
     trace: Trace, value: Value, layout: Layout, may_be_scalar: bool = True
 ) -> Tracer:
     """Where the rank is 0, ufuncs and reductions give a scalar, and others an array."""
+    memory = Memory(value.dtype, value)
     if may_be_scalar and not value.shape:
-        return ScalarTracer(trace, Memory(value), layout, is_writeable=False)
-    return Tracer(trace, Memory(value), layout)
+        return ScalarTracer(trace, memory, layout, is_writeable=False)
+    return Tracer(trace, memory, layout)
 
 
 def _define_methods() -> None:
     def as_method(function: Callable[..., Any]) -> Callable[..., Any]:
         return lambda *args, **kwargs: function(*args, **kwargs)
 
-    reductions = "sum prod min max mean var std any all argmin argmax"
-    for name in f"{reductions} ravel round squeeze swapaxes".split():
+    def on_values(name: str) -> Callable[..., Any]:
+        return lambda self, *args: getattr(self._values(), name)(*args)
+
+    methods = """
+        sum prod min max mean var std any all argmin argmax ravel round squeeze swapaxes
+        argpartition argsort cumprod cumsum diagonal dot repeat searchsorted take trace
+    """
+    for name in methods.split():
         setattr(Tracer, name, as_method(getattr(np, name)))
+    consumers = """
+        __bool__ __complex__ __contains__ __float__ __index__ __int__ __round__ item
+        tolist
+    """
+    for name in consumers.split():
+        setattr(Tracer, name, on_values(name))
     for name in IN_PLACE_OPERATORS:
         setattr(ScalarTracer, f"__i{name}__", getattr(Tracer, f"__{name}__"))
 

@@ -1,11 +1,10 @@
 """One traced call: stand-ins for its arguments, and what became of them."""
 
-import contextvars
 import functools
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,12 +13,13 @@ from ..capture import State, Verdict
 from ..devices import Device, find_device
 from ..errors import Location, TraceError, user_location
 from ..graph import Program, Value
-from ..layout import Layout, is_view, is_writeable
+from ..layout import DType, Layout, is_view, is_writeable
 from ..plan import Form, Tape, leaves_of
-from .array import ScalarTracer, Tracer
+from .array import ScalarTracer, Tracer, Unsized
+from .interception import intercepting, redirected
 from .operands import as_array
 from .scalar import Scalar, pinned, register_of, stand_in
-from .trace import Memory, Trace
+from .trace import Memory, Trace, is_element_type, running
 
 _IMMUTABLE = (
     type(None),
@@ -34,11 +34,9 @@ _IMMUTABLE = (
     np.bool_,
 )
 
-_is_tracing = contextvars.ContextVar("is_tracing", default=False)
-
 
 def is_tracing() -> bool:
-    return _is_tracing.get()
+    return running.get() is not None
 
 
 @dataclass
@@ -95,7 +93,7 @@ def trace_call(
     make_tape: Callable[[int], Tape] = Tape,
 ) -> Outcome:
     call = _Call(function, (args, kwargs), state, make_tape)
-    token = _is_tracing.set(True)
+    token = running.set(call.trace)
     try:
         return call.finish(call.run())
     except BaseException:
@@ -103,7 +101,7 @@ def trace_call(
         raise
     finally:
         call.trace.is_open = False
-        _is_tracing.reset(token)
+        running.reset(token)
 
 
 class _Call:
@@ -128,13 +126,11 @@ class _Call:
         trace = self.trace
         if is_view(leaf):
             layout = Layout.of(leaf)
-            value = trace.graph.array_input(leaf.dtype, layout, register)
-            return Tracer(
-                trace,
-                Memory(value, register),
-                layout,
-                is_writeable=is_writeable(leaf),
-            )
+            memory = Memory(leaf.dtype, None, register)
+            # One of another type is refused on the line that uses it.
+            if is_element_type(leaf.dtype):
+                memory.value = trace.graph.array_input(leaf.dtype, layout, register)
+            return Tracer(trace, memory, layout, is_writeable=is_writeable(leaf))
         if not _core.is_number(leaf):
             trace.tape.constant(leaf)
             return leaf
@@ -150,6 +146,14 @@ class _Call:
         )
         return TraceError.at(location, problem, way_out)
 
+    def _check_type(self, dtype: DType, role: str) -> None:
+        if not is_element_type(dtype.newbyteorder("=")):
+            raise self._refuse(
+                f"mgb computes on real numbers and bools, not on the {dtype} that this "
+                f"function {role}",
+                "Convert the array outside the compiled function.",
+            )
+
     def _describe_containers(self) -> list[tuple[Any, list[int]]]:
         args, kwargs = self.arguments
         return [
@@ -162,8 +166,9 @@ class _Call:
         before = self._describe_containers()
         aliases = self.trace.state.watch_aliases(self.leaves)
         try:
-            with self.trace.operators.watching():
-                results = self.function(*args, **kwargs)
+            function = redirected(self.function)
+            with intercepting(), self.trace.operators.watching():
+                results = function(*args, **kwargs)
         except Exception as error:
             # NumPy wraps some errors in its own.
             if self.trace.first_refusal not in (None, error):
@@ -187,7 +192,13 @@ class _Call:
         """The register that already holds a result, or else the array to compute."""
         if id(leaf) in self.registers:
             return self.registers[id(leaf)]
+        if isinstance(leaf, Unsized):
+            raise self._refuse(
+                "cannot return `x[mask]`, whose shape depends on values",
+                "Return the array and the mask, and index outside.",
+            )
         if isinstance(leaf, Tracer | np.ndarray):
+            self._check_type(leaf.dtype, "returns")
             return as_array(self.trace, leaf)
         if isinstance(leaf, (Scalar, *_IMMUTABLE)) or _core.is_number(leaf):
             return register_of(self.trace, leaf)
@@ -210,11 +221,13 @@ class _Call:
 
     def finish(self, results: Any) -> Outcome:
         trace = self.trace
+        for array in filter(is_view, self.leaves):
+            self._check_type(array.dtype, "is given")
         placed = _core.map_leaves(self._place, results)
         returned = _core.map_leaves(self._register, placed)
         written = [x.register for x in trace.written if x.register is not None]
         for memory, destination in trace.written.items():
-            trace.graph.write(destination, memory.value)
+            trace.graph.write(destination, cast(Value, memory.value))
         device = find_device(self.leaves, trace.tape.constants)
         captured = (
             [trace.tape.constant(x) for x in trace.state.arrays] if written else []

@@ -10,20 +10,16 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..graph import NEW_AXIS
 from ..layout import Layout, Shape, result_layout
-from .array import Tracer, View, new_array
+from .array import Tracer, new_array
 from .operands import as_array, converted, deliver, layouts_of
 from .registry import implements
 from .trace import Trace
+from .views import Repeated, Reshaped, Window
 
 
 def shuffled(x: Tracer, pattern: Sequence[int]) -> Tracer:
     """A view with the axes in `pattern`. Those left out have extent 1."""
-    graph = x._trace.graph
-    inverse = [pattern.index(a) if a in pattern else NEW_AXIS for a in range(x.ndim)]
-    view = View(
-        lambda v: graph.dimshuffle(v, pattern), lambda v: graph.dimshuffle(v, inverse)
-    )
-    return x._view(view, x._layout.pick(pattern))
+    return x._view(Window(x.shape, None, tuple(pattern)), x._layout.pick(pattern))
 
 
 def _define_permutation(function: Callable[..., Any]) -> None:
@@ -51,10 +47,14 @@ def _squeeze(trace: Trace, a: Tracer, axis: Any = None) -> Tracer:
         trace.tape.rely_on(*a.shape)
     units = [i for i, extent in enumerate(a.shape) if extent == 1]
     dropped = units if axis is None else normalize_axis_tuple(axis, a.ndim)
+    if not set(dropped) <= set(units):
+        raise ValueError(
+            "cannot select an axis to squeeze out which has size not equal to one"
+        )
     return shuffled(a, [i for i in range(a.ndim) if i not in dropped])
 
 
-def _as_shape(shape: Any) -> Shape:
+def as_shape(shape: Any) -> Shape:
     return tuple(map(operator.index, shape if np.iterable(shape) else [shape]))
 
 
@@ -68,19 +68,16 @@ def _reshape(
     *,
     copy: bool | None = None,
 ) -> Tracer:
-    graph, source = trace.graph, a.shape
-    shape = np.broadcast_to(False, source).reshape(_as_shape(shape), order=order).shape  # type: ignore[call-overload]
+    shape = np.broadcast_to(False, a.shape).reshape(as_shape(shape), order=order).shape  # type: ignore[call-overload]
     if order.upper() == "F" or (order.upper() == "A" and a._layout.is_fortran):
         result: Tracer = _reshape(trace, a.T, shape[::-1], copy=copy).T
         return result
-    view = View(lambda v: graph.reshape(v, shape), lambda v: graph.reshape(v, source))
     if not copy and (layout := a._layout.reshaped(shape)):
-        return a._view(view, layout)
+        return a._view(Reshaped(shape), layout)
     if copy is False:
         raise ValueError("Unable to avoid creating a copy while reshaping.")
-    return new_array(
-        trace, view.read(a._read()), Layout.dense(shape), may_be_scalar=False
-    )
+    value = trace.graph.reshape(a._read(), shape)
+    return new_array(trace, value, Layout.dense(shape), may_be_scalar=False)
 
 
 @implements(np.ravel)
@@ -91,11 +88,12 @@ def _ravel(trace: Trace, a: Tracer, order: str = "C") -> Tracer:
 
 @implements(np.broadcast_to)
 def _broadcast_to(trace: Trace, array: Any, shape: Any, subok: bool = False) -> Tracer:
-    x, shape = as_array(trace, array), _as_shape(shape)
+    x, shape = as_array(trace, array), as_shape(shape)
     strides = [0 if n == 1 else stride for n, stride in zip(*x._layout, strict=True)]
     layout = Layout(shape, (0,) * (len(shape) - x.ndim) + tuple(strides))
-    view = View(lambda v: trace.graph.broadcast(v, shape), None)
-    return x._view(view, layout, is_writeable=False)
+    view = x._view(Repeated(shape), layout, is_writeable=False)
+    view._read()  # Raises here if the shapes do not fit.
+    return view
 
 
 @implements(np.broadcast_arrays)

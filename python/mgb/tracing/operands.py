@@ -10,9 +10,11 @@ from ..devices import snapshot
 from ..foreign import Adapter
 from ..graph import Value
 from ..layout import DType, Layout, View
-from .array import OUTSIDE, Tracer, check_open, new_array
+from ..plan import leaves_of
+from .array import Tracer, check_open, new_array, record
+from .known import is_known, settled
 from .scalar import example, scalar_value
-from .trace import Memory, Trace
+from .trace import OUTSIDE, Memory, Trace
 
 # A tracer, or a Python int or float, whose type yields to that of an array.
 Operand = Any
@@ -27,6 +29,8 @@ def as_operand(trace: Trace, operand: Any) -> Operand:
 
 
 def as_array(trace: Trace, operand: Any) -> Tracer:
+    if isinstance(operand, Tracer) and not operand._trace.is_open:
+        operand = settled(operand)
     if isinstance(operand, Tracer):
         check_open(operand)
         return operand
@@ -35,6 +39,8 @@ def as_array(trace: Trace, operand: Any) -> Tracer:
         dtype = np.result_type(number)
         return new_array(trace, scalar_value(trace, operand, dtype), Layout((), ()))
     if type(operand) in (list, tuple):
+        if not all(map(is_known, leaves_of(operand))):
+            return record(trace, np.array, "numpy.array", operand)  # type: ignore[no-any-return]
         operand = np.array(operand)
     try:
         array = Adapter().view(operand)
@@ -43,31 +49,17 @@ def as_array(trace: Trace, operand: Any) -> Tracer:
     if type(array) is _core.DeviceArray:
         return _lift(trace, snapshot(array))
     if type(array) is not np.ndarray:
-        raise _refuse_type(trace, type(number).__name__)
-    _check_type(trace, array.dtype)
+        raise trace.refuse_type(type(number).__name__)
+    trace.check_type(array.dtype)
     # The function may go on to change it.
     is_steady = trace.state.stays_unchanged(array)
     return _lift(trace, array if is_steady else array.copy("K"))
 
 
-def _refuse_type(trace: Trace, name: object) -> Exception:
-    return trace.refuse(
-        f"mgb computes on real numbers and bools, not on {name}", OUTSIDE
-    )
-
-
-def _check_type(trace: Trace, dtype: DType) -> None:
-    try:
-        _core.type_name(dtype)
-    except TypeError:
-        raise _refuse_type(trace, dtype) from None
-
-
 def _lift(trace: Trace, array: View) -> Tracer:
-    """A real array that the function has made or captured."""
-    layout = Layout.of(array)
-    value = trace.graph.array_input(array.dtype, layout, trace.tape.constant(array))
-    return Tracer(trace, Memory(value), layout, is_writeable=False)
+    """A real array that the function has captured, or had from untraced code."""
+    memory = Memory(array.dtype, trace.lift(array))
+    return Tracer(trace, memory, Layout.of(array), is_writeable=False)
 
 
 def promotion_type(operand: Operand) -> Any:
@@ -76,7 +68,7 @@ def promotion_type(operand: Operand) -> Any:
 
 
 def converted(trace: Trace, operand: Operand, dtype: DType) -> Value:
-    _check_type(trace, dtype)
+    trace.check_type(dtype)
     if is_weak(operand):
         return scalar_value(trace, operand, dtype)
     return trace.graph.cast(operand._read(), dtype)

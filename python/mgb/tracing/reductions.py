@@ -10,10 +10,11 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..graph import Value
 from ..layout import DType, Layout, result_layout
-from .array import NO_VALUE, OUTSIDE, Tracer, new_array
+from .array import NO_VALUE, Tracer, new_array
 from .operands import as_array, as_mask, as_operand, converted, deliver
 from .registry import implements
 from .trace import Trace
+from .unfused import call_ufunc
 
 # The mode that reduces numbers, the one that reduces bools, and the one for a pair.
 _MODES: dict[Any, tuple[str, str, str]] = {
@@ -79,7 +80,10 @@ def _reduce(
     where: Any = True,
 ) -> Tracer:
     if ufunc not in _MODES:
-        raise trace.refuse(f"cannot trace {ufunc.__name__}.reduce", OUTSIDE)
+        options = {"initial": initial, "out": out}
+        options = {key: x for key, x in options.items() if x is not None}
+        options |= {"keepdims": keepdims, "where": where}
+        return call_ufunc(trace, ufunc.reduce, array, axis, dtype, **options)  # type: ignore[no-any-return]
     graph = trace.graph
     (out,) = out if type(out) is tuple else (out,)
     reduction = _Reduction(trace, array, axis, out, keepdims)

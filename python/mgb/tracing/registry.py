@@ -6,7 +6,10 @@ from typing import Any, TypeVar
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 
 # Each implementation takes the trace, and then the arguments of the function itself.
+# SciPy need not be installed, so its functions go by name.
 IMPLEMENTATIONS: dict[Any, Callable[..., Any]] = {}
+# Those that run in the array's library, between kernels.
+UNFUSED: set[Any] = set()
 
 
 def implements(*functions: Any) -> Callable[[Implementation], Implementation]:

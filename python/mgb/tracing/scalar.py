@@ -82,9 +82,10 @@ def example(operand: Any) -> Any:
 
 def pinned(operand: Any) -> Any:
     """The value of `operand`, which the plan then serves alone."""
-    if isinstance(operand, Scalar) and operand._trace.is_open:
-        operand._trace.tape.pin(operand._register, operand._value)
-        operand._trace.has_pinned_number = True
+    if isinstance(operand, Scalar) and (trace := operand._trace).is_open:
+        if trace.tape.shows_sizes or operand._register not in trace.pinned:
+            trace.tape.pin(operand._register, operand._value)
+        trace.pinned.add(operand._register)
     return example(operand)
 
 
@@ -99,7 +100,7 @@ def scalar_value(trace: Trace, number: Any, dtype: DType) -> Value:
     if not isinstance(number, Scalar) or number._trace is not trace:
         return trace.constant(example(number), dtype)
     np.array(number._value, dtype)  # Raises on the user's line if it does not fit.
-    return trace.graph.scalar_input(dtype, number._register)
+    return trace.scalar(number._register, dtype)
 
 
 def _call_pinned(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
@@ -118,8 +119,25 @@ def _apply(function: Callable[..., Any], *operands: Any) -> Any:
     if not traces or not all(_core.is_number(x) or type(x) is bool for x in values):
         return _call_pinned(function, operands, {})
     trace = traces[0]
+    if trace.tape.shows_sizes:  # Then it matters which line does it.
+        return _tape(trace, function, operands)
+    key = function, *(_identify(trace, x) for x in operands)
+    if key not in trace.scalar_results:
+        trace.scalar_results[key] = _tape(trace, function, operands)
+    return trace.scalar_results[key]
+
+
+def _identify(trace: Trace, operand: Any) -> Any:
+    if isinstance(operand, Scalar) and operand._trace is trace:
+        return operand._register
+    # Floats that compare equal may differ in sign.
+    number = example(operand)
+    return type(number), number if type(number) is int else repr(number)
+
+
+def _tape(trace: Trace, function: Callable[..., Any], operands: Any) -> Any:
     try:
-        result = function(*values)
+        result = function(*map(example, operands))
     except Exception:
         # The function may catch it, and go on in a way that suits only these values.
         return _call_pinned(function, operands, {})

@@ -8,12 +8,13 @@ import numpy as np
 from .. import _core
 from ..graph import Value
 from ..layout import DType, result_layout
-from .array import OUTSIDE, new_array
+from .array import new_array
 from .kernels import Kernel, kernel_of
 from .operands import Operand, as_operand, converted, deliver, is_weak, layouts_of
 from .registry import implements
 from .scalar import example
 from .trace import Trace
+from .unfused import call_ufunc
 
 _COMPARISONS = (
     np.less,
@@ -38,6 +39,19 @@ def _call(
     trace: Trace,
     ufunc: np.ufunc,
     *inputs: Any,
+    **kwargs: Any,
+) -> Any:
+    trace.operators.note_traced()
+    if kernel := kernel_of(ufunc):
+        return _fuse(trace, ufunc, kernel, *inputs, **kwargs)
+    return call_ufunc(trace, ufunc, *inputs, **kwargs)
+
+
+def _fuse(
+    trace: Trace,
+    ufunc: np.ufunc,
+    kernel: Kernel,
+    *inputs: Any,
     out: tuple[Any, ...] = (),
     where: Any = True,
     casting: Any = "same_kind",
@@ -45,10 +59,6 @@ def _call(
     dtype: Any = None,
     subok: bool = True,
 ) -> Any:
-    kernel = kernel_of(ufunc)
-    if kernel is None:
-        raise trace.refuse(f"cannot trace {ufunc.__name__}", OUTSIDE)
-    trace.operators.note_traced()
     operands = [as_operand(trace, x) for x in inputs]
     outs = out or (None,) * ufunc.nout
     given: list[Any] = [type(example(x)) if is_weak(x) else x.dtype for x in operands]

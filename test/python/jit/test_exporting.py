@@ -79,6 +79,17 @@ def test_python_may_use_whatever_does_not_vary(tmp_path, rng):
         np.testing.assert_array_equal(found, wanted, strict=True)
 
 
+def test_new_arrays_and_partial_writes_follow_the_sizes(tmp_path):
+    def f(x):
+        y = np.zeros(x.shape) + np.arange(x.size)
+        y[1:-1] += x[2:] - x[:-2]
+        return y
+
+    function = Library(mgb.export(f, [np.ones(6)], {"x": ["n"]}), tmp_path)
+    x = np.arange(11.0) ** 2
+    np.testing.assert_array_equal(function(x)[0], f(x), strict=True)
+
+
 def test_remainders_are_tried_together():
     def f(x):
         return x + (x.shape[0] % 2) * (x.shape[1] % 2)
@@ -158,7 +169,8 @@ def test_other_targets(opencl, tmp_path):
         (lambda x: x / max(x.size, 3), NEEDS_VALUE),
         (lambda x: x / x.size**0.5, NEEDS_VALUE),
         (lambda x: sum(x), NEEDS_VALUE),
-        (lambda x: x + np.arange(x.size), NEEDS_VALUE),
+        (lambda x: x + np.arange(x.size).tolist(), NEEDS_VALUE),
+        (lambda x: x if np.ones_like(x).sum() < 10**9 else -x, NEEDS_VALUE),
         (lambda x: x[: 10**9] + 1, NEEDS_VALUE),
         (lambda x: x[: -(x.size // 2)], NEEDS_VALUE),
         (lambda x: x[x.size // 2 : 2], "is no sum, product|" + NEEDS_VALUE),

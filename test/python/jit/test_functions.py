@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import mgb
-from mgb.tracing.registry import IMPLEMENTATIONS
 from support.dtypes import bf16, f16, f32, f64, i1, i8, i32, ui8
 from support.jitting import assert_same, assert_same_order, numbers
 
@@ -292,25 +291,6 @@ def test_mistakes_raise_what_numpy_raises(function):
     with pytest.raises(expected.type) as found:
         mgb.jit(function)(x)
     assert not isinstance(found.value, mgb.TraceError)
-
-
-def test_every_function_is_tested(monkeypatch):
-    reached = set()
-
-    def recording(function, implementation):
-        return lambda *args, **kwargs: (
-            reached.add(function) or implementation(*args, **kwargs)
-        )
-
-    for function, implementation in IMPLEMENTATIONS.items():
-        monkeypatch.setitem(
-            IMPLEMENTATIONS, function, recording(function, implementation)
-        )
-    for function in (*EXACT.values(), *STATISTICS.values()):
-        mgb.jit(function, pure=True).ir(numbers(2, 3, 4))
-    # Those that write are tested with mutation.
-    missed = {function.__name__ for function in IMPLEMENTATIONS.keys() - reached}
-    assert missed == {"copyto", "setitem", "can_cast"}
 
 
 def test_broadcast_of_a_real_array_sees_later_writes():

@@ -6,7 +6,7 @@ import types
 
 import numpy as np
 import pytest
-import scipy.special
+import scipy.ndimage
 
 import mgb
 from support.jitting import numbers
@@ -15,15 +15,11 @@ TABLE = np.arange(9.0)
 
 
 def fill_real_array(x):
-    np.zeros(4)[:] = x
+    np.hanning(4)[:] = x
 
 
 def add_to_real_array(x):
     TABLE[:4] += x
-
-
-def assign_part(x):
-    x[1:] = 0
 
 
 def swallow(x):
@@ -39,17 +35,23 @@ def swallow(x):
         (lambda x: x if x.sum() > 0 else -x, 0, "np.where in place of a branch"),
         (lambda x: math.exp(x[0]), 0, "NumPy's functions in place of math's"),
         (lambda x: x.tolist(), 0, "needs this array's values"),
-        (lambda x: np.asarray(x), 0, "Leave out np.asarray"),
-        (lambda x: np.sort(x), 0, "cannot trace numpy.sort"),
-        (lambda x: x.cumsum(), 0, "cannot trace ndarray.cumsum"),
-        (lambda x: x @ x, 0, "cannot trace matmul"),
-        (lambda x: np.add.accumulate(x), 0, "cannot trace add.accumulate"),
-        (lambda x: np.subtract.reduce(x), 0, "cannot trace subtract.reduce"),
-        (lambda x: scipy.special.gamma(x), 0, "cannot trace gamma"),
-        (lambda x: x[x > 2], 0, "For a mask, use np.where"),
+        (lambda x: np.unique(x), 0, "cannot trace numpy.unique"),
+        (lambda x: x.nonzero(), 0, "cannot trace ndarray.nonzero"),
+        (lambda x: x.flags, 0, "cannot trace ndarray.flags"),
+        (lambda x: np.add.reduceat(x, [0]), 0, "cannot trace add.reduceat"),
+        (lambda x: np.frompyfunc(abs, 1, 1)(x), 0, "cannot trace the ufunc abs"),
+        (lambda x: scipy.ndimage.sobel(x), 0, "Call other libraries outside"),
+        (lambda x: np.pad(x, 1, print), 0, "numpy.pad with a builtin_function"),
+        (lambda x: x[x > 2], 0, "cannot return `x.mask.`"),
+        (lambda x: len(x[x > 2]), 0, "mask.sum.. for its length"),
+        (lambda x: x[x > 2] + x, 0, "shape of `x.mask.` depends on values"),
+        (lambda x: x[x > 2] + x[x > 3], 0, "back under the same mask"),
+        (lambda x: x[x > 2].max(), 0, "fails if the mask selects nothing"),
+        (lambda x: x[: x.argmax()], 0, "needs this array's values"),
+        (lambda x: x.repeat(x.astype(int)), 0, "shape that depends on values"),
         (lambda x: np.where(x), 0, "shape that depends on values"),
         (lambda x: np.sqrt(x, out=None, where=x > 2), 0, "leaves elements undefined"),
-        (lambda x: TABLE[x.argmax()], 0, "needs this array's values"),
+        (lambda x: TABLE[x.argmax()], 0, "np.take to index a captured array"),
         (lambda x: f"{x.sum():.2f}", 0, "needs this array's values"),
         (lambda x: round(x.sum()), 0, "needs this array's values"),
         (lambda x: np.clip(x, 1, 2, dtype=float), 0, "numpy.clip with 'dtype'"),
@@ -58,7 +60,6 @@ def swallow(x):
         (lambda x: types.SimpleNamespace(x=x), 0, "cannot return a SimpleNamespace"),
         (fill_real_array, 1, "Pass an array that is to be filled as an argument"),
         (add_to_real_array, 1, "Pass that array as an argument"),
-        (assign_part, 1, "cannot assign to part of an array"),
         (swallow, 2, "needs this array's values"),
     ],
 )
