@@ -199,6 +199,15 @@ class Tracer(Traced, NDArrayOperatorsMixin):
         shape = self._layout.shape
         return shown(self._trace, shape) if self._trace.tape.shows_sizes else shape
 
+    @shape.setter
+    def shape(self, shape: Any) -> None:
+        if self._memory.register is not None and not self._views:
+            raise self._trace.refuse(
+                "cannot change the shape of an argument", "Use x = x.reshape(...)."
+            )
+        view = self.reshape(shape, copy=False)
+        self._layout, self._views, self._last_read = view._layout, view._views, []
+
     dtype: DType = property(lambda self: self._memory.dtype)  # type: ignore[assignment]
     ndim: int = property(lambda self: len(self._layout.shape))  # type: ignore[assignment]
     size: int = property(lambda self: math.prod(self.shape))  # type: ignore[assignment]
@@ -250,6 +259,14 @@ class ScalarTracer(Tracer):
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         return self.dtype.type
+
+    def __array_ufunc__(
+        self, ufunc: Any, method: str, /, *inputs: Any, **kwargs: Any
+    ) -> Any:
+        # NumPy asks a subclass first, but `Unsized` is not one of this class.
+        if any(isinstance(x, Unsized) for x in inputs):
+            return NotImplemented
+        return super().__array_ufunc__(ufunc, method, *inputs, **kwargs)
 
     def _view(self, view: View, layout: Layout, is_writeable: bool = True) -> Tracer:
         array = new_array(self._trace, self._read(), self._layout, may_be_scalar=False)

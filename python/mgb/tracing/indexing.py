@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..graph import NEW_AXIS, Value
@@ -30,7 +31,7 @@ def _is_basic(item: Any) -> bool:
 
 
 def _is_array(item: Any) -> bool:
-    return isinstance(item, np.ndarray)
+    return isinstance(item, ndarray)
 
 
 def _is_mask(item: Any) -> bool:

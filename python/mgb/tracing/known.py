@@ -178,8 +178,8 @@ class Call:
         _assume(self._assumptions)
         results = self._compute()
         if self._function is not operator.getitem:
-            for memory in self._contents:
-                memory.value = None
+            for memory, contents in self._contents.items():
+                memory.value, memory.contents = None, contents
         return _core.map_leaves(self._wrap, results)
 
     def _wrap(self, result: Any) -> Any:

@@ -146,6 +146,9 @@ def _are_equal(trace: Trace, first: Value, second: Value) -> bool:
         node, numbers, source = trace.graph.definition(position)
         if source is not None and source < 0:
             constant = trace.tape.constants[-1 - source]
+            # A captured array that only kernels read may change without a new trace.
+            if trace.state.stays_unchanged(constant):
+                return (node, id(constant)), ()
             if type(constant) is np.ndarray:
                 return (node, numbers, constant.strides, constant.tobytes()), ()
         return (node._replace(operands=()), numbers, source), node.operands

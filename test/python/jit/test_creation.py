@@ -116,7 +116,8 @@ def test_python_can_use_what_no_argument_went_into():
         taps /= taps.max()
         if taps[1:].sum() > 1 and np.linspace(0, 1, 5).tolist()[1] == 0.25:
             x = x * float(taps[0])
-        grid = np.zeros((3, 3))
+        grid = np.zeros(9)
+        grid.shape = 3, 3
         np.fill_diagonal(grid, np.unique(taps))
         grid[grid == 0] = abs(np.fft.fft(taps))[0]
         grid[0] += x

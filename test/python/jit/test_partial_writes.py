@@ -32,6 +32,7 @@ def under_masks(x, y):
     x[x > 5] = 0.5
     y[x < 3] = np.sqrt(y[x < 3]) + x[x < 3]
     y[y > 4] *= -1
+    x[x > 1] = y.max() - x[x > 1]
     x[y[:, 0] > 2] = y[0]
     x[1:, y[0] < 3] += 1
     x[0, y[0] > 1] = np.where(y[1][y[0] > 1] > 3, 1, y[2][y[0] > 1])
@@ -72,6 +73,20 @@ def test_masks_that_are_equal_only_in_this_call_are_refused():
 
     with pytest.raises(mgb.TraceError, match="back under the same mask"):
         mgb.jit(f)(numbers(4), 2.0, 2.0)
+
+
+def test_masks_of_captured_arrays_that_are_equal_only_now_are_refused():
+    low, high = np.full(4, 2.0), np.full(4, 2.0)
+
+    def f(x):
+        x[x > low] = x[x > high]
+
+    def g(x):
+        x[x > low] = -x[x > low]
+
+    check(g, numbers(4))
+    with pytest.raises(mgb.TraceError, match="back under the same mask"):
+        mgb.jit(f)(numbers(4))
 
 
 def relax(a, b, steps):
