@@ -19,12 +19,14 @@ class ExternalError(RuntimeError):
     """An external tensor function returned a status other than 0."""
 
 
-def as_entry(function: Callable[..., object]) -> Any:
+def as_entry(
+    function: Callable[..., object], view: Callable[[int], list[Any]] = _core.view_call
+) -> Any:
     """A C function that calls `function` on views of its inputs and outputs."""
 
     def entry(context: int, call: int, status: int) -> int:
         try:
-            if function(*_core.view_call(call)) is not None:
+            if function(*view(call)) is not None:
                 raise TypeError(
                     "a tensor function must fill its outputs, and return None"
                 )

@@ -79,8 +79,10 @@ class JitFunction(Dispatcher):
 
     def _make_plan(self, args: Args, kwargs: Kwargs) -> _core.Plan:
         outcome = self._trace(args, kwargs)
-        if outcome.device or self._options.device not in (None, "cpu"):
-            library.refuse_calls(outcome.program, "which cannot read a GPU's memory")
+        if outcome.device:
+            outcome.program = library.on_device(outcome.program, outcome.device)
+        elif self._options.device not in (None, "cpu"):
+            library.refuse_calls(outcome.program, "NumPy cannot read a GPU's memory")
         plan = _core.Plan(
             Recipe(
                 *self._variants.select(

@@ -77,7 +77,7 @@ class Sampler:
         state = State(State.roots(self.function, (self._args, {})), trusting=False)
         uses = SizeTape(len(arrays))
         outcome = trace_call(self._bind(), arrays, {}, state, lambda _: uses)
-        library.refuse_calls(outcome.program, "which an exported function lacks")
+        library.refuse_calls(outcome.program, "an exported function has none")
         constants = {
             position: _as_stored(outcome.tape.constants[-1 - tensor.source])
             for position, tensor in enumerate(outcome.program.arguments)

@@ -60,6 +60,10 @@ def _as_scalar(array: Array) -> Any:
     return array[()]
 
 
+def _as_number(array: Array) -> Any:
+    return array.item()
+
+
 def _as_is(array: Array) -> Array:
     return array
 
@@ -82,7 +86,7 @@ class _Call:
         number, restore = example(leaf), _as_scalar
         if type(number) is float and is_argument:
             value = scalar_value(self.trace, leaf, np.dtype(np.float64))
-            return self._add(value, Layout((), ()), np.ndarray.item, number)
+            return self._add(value, Layout((), ()), _as_number, number)
         if isinstance(leaf, Tracer) or hasattr(type(leaf), "__dlpack__"):
             array = as_array(self.trace, leaf)
             self.arrays.append(array)
@@ -99,11 +103,11 @@ class _Call:
         self.inputs.append(value)
         return self.operands[-1]
 
-    def binder(self) -> Callable[[Sequence[Array]], Any]:
-        """Calls the function on real inputs. It keeps nothing of the trace alive."""
-        function, tree, leaves = self.function, self.tree, self.leaves
+    def binder(self) -> Callable[[Any, Sequence[Array]], Any]:
+        """Calls a function on real inputs. It keeps nothing of the trace alive."""
+        tree, leaves = self.tree, self.leaves
 
-        def apply(inputs: Sequence[Array]) -> Any:
+        def apply(function: Any, inputs: Sequence[Array]) -> Any:
             filled = (
                 x.restore(inputs[x.position]) if type(x) is _Operand else x
                 for x in leaves
@@ -115,13 +119,15 @@ class _Call:
 
     def routine(self, run: Callable[..., None], *details: object) -> library.Routine:
         leaves = [x.restore.__name__ if type(x) is _Operand else x for x in self.leaves]
-        return library.Routine(self.name, run, repr((self.tree, leaves, details)))
+        return library.Routine(
+            self.name, self.function, run, repr((self.tree, leaves, details))
+        )
 
     def _probe(self, extents: dict[int, int]) -> tuple[Any, list[_Result]]:
         """Calls the function on arrays that have other `extents`."""
         samples = [self._sample(x, extents) for x in self.operands]
         with np.errstate(all="ignore"):
-            found = self.binder()(samples)
+            found = self.binder()(self.function, samples)
         arrays = list(map(np.asarray, leaves_of(found)))
         return found, [
             _Result(
@@ -181,7 +187,8 @@ def _enlarged(
 
 
 def _store(name: str, results: list[Any], outputs: Sequence[Array]) -> None:
-    for result, output in zip(map(np.asarray, results), outputs, strict=True):
+    for leaf, output in zip(results, outputs, strict=True):
+        result = leaf if hasattr(leaf, "dtype") else np.asarray(leaf)
         if (result.dtype, result.shape) != (output.dtype, output.shape):
             raise ValueError(
                 f"{name} gave {result.dtype} of shape {result.shape}, but "
@@ -206,9 +213,9 @@ def call_in_library(
     inverses = [np.argsort(order).tolist() for order in orders]
     types = [(x.dtype, tuple(x.shape[axis] for axis in x.order)) for x in results]
 
-    def run(*arrays: Array) -> None:
-        outputs = list(map(np.transpose, arrays[count:], inverses))
-        _store(name, leaves_of(apply(arrays)), outputs)
+    def run(home: library.Library, *arrays: Array) -> None:
+        outputs = list(map(home.find(np.transpose), arrays[count:], inverses))
+        _store(name, leaves_of(apply(home.find(function), arrays)), outputs)
 
     def compute(*inputs: Value) -> list[Value]:
         stored = library.call(trace.graph, call.routine(run, orders), inputs, types)
@@ -232,13 +239,13 @@ def call_in_library(
 
 def update_in_library(trace: Trace, function: Any, x: Tracer, *args: Any) -> None:
     """`function(x, *args)`, which changes `x`, on a copy that then replaces it."""
-    name = "numpy.put" if function is operator.setitem else name_of(function)
+    name = "x[indices] = y" if function is operator.setitem else name_of(function)
     call = _Call(trace, function, name, (x, *args), {})
     apply = call.binder()
 
-    def run(*arrays: Array) -> None:
+    def run(home: library.Library, *arrays: Array) -> None:
         arrays[-1][...] = arrays[0]
-        apply((arrays[-1], *arrays[1:]))
+        apply(home.find(function), (arrays[-1], *arrays[1:]))
 
     types = [(x.dtype, x.shape)]
     x._write(*library.call(trace.graph, call.routine(run), call.inputs, types))

@@ -203,6 +203,26 @@ class TestPyTorch:
             assert_same(compiled(torch.tensor(x)).numpy(), centre(x * gain))
             assert_same(shifted(torch.tensor(x)).numpy(), x + offset.numpy())
 
+    def test_library_calls_run_in_pytorch(self, torch):
+        def f(x):
+            square = x[:, ::-1] @ x.T + 99 * np.eye(3)
+            return (
+                np.einsum("ij,kj->ki", x, x + 1),
+                np.sort(x.T[::-1], 0),
+                x.argsort(kind="stable"),
+                x.cumsum(),
+                np.linalg.solve(square, x),
+                np.linalg.slogdet(square).logabsdet,
+            )
+
+        x, compiled = numbers(3, 5, dtype=float), mgb.jit(f)
+        for found, wanted in zip(compiled(torch.tensor(x)), f(x), strict=True):
+            assert found.allclose(torch.tensor(wanted.copy()), 1e-12, 1e-12)
+
+    def test_a_function_that_pytorch_lacks_is_named(self, torch):
+        with pytest.raises(mgb.TraceError, match=r"numpy\.median .* no function of"):
+            mgb.jit(np.median)(torch.ones(3))
+
     def test_each_write_is_seen_by_autograd(self, torch):
         compiled, x = mgb.jit(increment), torch.ones(3)
         for count in (1, 2, 3):
