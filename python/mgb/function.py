@@ -75,13 +75,14 @@ class JitFunction(Dispatcher):
         state = self._state
         if state is None or not state.is_current(roots):
             state = self._state = State(roots, trusting=self._pure)
-        return trace_call(self._body, args, kwargs, state)
+        is_for_host = self._options.is_for_host
+        return trace_call(self._body, args, kwargs, state, is_for_host=is_for_host)
 
     def _make_plan(self, args: Args, kwargs: Kwargs) -> _core.Plan:
         outcome = self._trace(args, kwargs)
         if outcome.device:
             outcome.program = library.on_device(outcome.program, outcome.device)
-        elif self._options.device not in (None, "cpu"):
+        elif not self._options.is_for_host:
             library.refuse_calls(outcome.program, "NumPy cannot read a GPU's memory")
         plan = _core.Plan(
             Recipe(

@@ -29,6 +29,11 @@ class Options:
     fastmath: bool = False
     function: str | None = None  # Which of the source's, if it has several.
 
+    @property
+    def is_for_host(self) -> bool:
+        """Whether host arrays stay where they are."""
+        return self.device in (None, "cpu")
+
     def on(self, device: Device | None) -> "Options":
         """These options, for a call whose arrays lie on `device`."""
         if device is None:

@@ -91,8 +91,10 @@ def trace_call(
     kwargs: dict[str, Any],
     state: State,
     make_tape: Callable[[int], Tape] = Tape,
+    is_for_host: bool = False,
 ) -> Outcome:
     call = _Call(function, (args, kwargs), state, make_tape)
+    call.trace.has_blas = is_for_host and not find_device(call.leaves)
     token = running.set(call.trace)
     try:
         return call.finish(call.run())

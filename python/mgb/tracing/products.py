@@ -1,7 +1,7 @@
 """Products of matrices and vectors.
 
 One of two matrices runs in the library. One with a vector reads each element once, so
-it is a reduction like any other, and fuses.
+it is a reduction like any other, and fuses with whatever computes its operands.
 """
 
 import math
@@ -18,11 +18,27 @@ from .operands import as_array, converted, deliver
 from .registry import implements
 from .trace import Trace
 
+# BLAS streams a matrix this large from memory faster than a kernel does.
+_LARGE_MATRIX = 1 << 21
+_VIEWS = ("Dimshuffle", "Reshape", "Subtensor")
 
-def _is_fused(a: Value, b: Value) -> bool:
+
+def _is_large_and_stored(graph: Graph, x: Value) -> bool:
+    node = graph.definition(x.position)[0]
+    while node.name in _VIEWS:
+        node = graph.definition(node.operands[0])[0]
+    is_large = min(x.shape[-2:]) > 1 and math.prod(x.shape[-2:]) >= _LARGE_MATRIX
+    return is_large and node.name == "tensor" and not node.attributes
+
+
+def _is_fused(trace: Trace, a: Value, b: Value) -> bool:
+    if 1 not in (*a.shape[-2:], b.shape[-1]):
+        return False
+    if a.dtype in (np.float32, np.float64):
+        stored = (_is_large_and_stored(trace.graph, x) for x in (a, b))
+        return not (trace.has_blas and any(stored))
     # The sums of narrow floats and of bools are not those of their own types.
-    has_plain_sum = a.dtype.kind in "iu" or a.dtype in (np.float32, np.float64)
-    return has_plain_sum and 1 in (*a.shape[-2:], b.shape[-1])
+    return a.dtype.kind in "iu"
 
 
 def _sum_of_products(graph: Graph, a: Value, b: Value) -> Value:
@@ -55,7 +71,7 @@ def _matmul(
     signature = None, None, None if dtype is None else np.dtype(dtype)
     dtype = np.matmul.resolve_dtypes((a.dtype, b.dtype, None), signature=signature)[0]
     operands = converted(trace, a, dtype), converted(trace, b, dtype)
-    multiply = _sum_of_products if _is_fused(*operands) else library.matmul
+    multiply = _sum_of_products if _is_fused(trace, *operands) else library.matmul
     value = multiply(trace.graph, *operands)
 
     rank = len(value.shape)

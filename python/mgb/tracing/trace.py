@@ -67,6 +67,7 @@ class Trace:
         # Whether a call on known arrays is being recorded, which NumPy then repeats.
         self.is_shadowed = False
         self.has_warned = False
+        self.has_blas = False  # Whether the code will run on the host, beside NumPy.
         # A loop uses the same scalars many times, but passes and checks each once.
         self.pinned: set[int] = set()
         self.scalar_results: dict[Any, Any] = {}

@@ -35,6 +35,13 @@ def test_a_product_with_a_vector_fuses():
     assert (len(explanation.kernels), explanation.calls) == (1, ())
 
 
+def test_a_large_stored_matrix_goes_to_blas():
+    a, x = np.zeros((1500, 1500), np.float32), numbers(1500)
+    assert len(mgb.jit(lambda a, x: x @ a.T).explain(a, x).calls) == 1
+    assert not mgb.jit(lambda a, x: (a + 1) @ x).explain(a, x).calls
+    assert "mgb.call" not in mgb.export(np.matmul, (a, x)).ir
+
+
 @pytest.mark.parametrize(
     "function",
     [
