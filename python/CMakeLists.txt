@@ -20,6 +20,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   native/Plan.cpp
   native/Pool.cpp
   native/Signature.cpp
+  native/TorchHost.cpp
   native/Tree.cpp)
 mgb_configure_target(_core)
 target_link_libraries(_core PRIVATE MgbCAPI MgbRuntime Python::NumPy)

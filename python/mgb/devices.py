@@ -23,6 +23,8 @@ class Device:
 
     # Whether a call must end before it returns, for want of the library's stream.
     waits = False
+    # For PyTorch's CPU, the address of `torch_parallel_for`.
+    parallel_for = 0
 
     def __init__(self, example: DeviceArray) -> None:
         self.kind = example.kind

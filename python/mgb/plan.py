@@ -81,6 +81,8 @@ class Form(NamedTuple):
 
     is_fortran: bool = False  # The program then gives it with its axes reversed.
     is_scalar: bool = False
+    # Gives each call's array in place of the device's allocator, with the same bytes.
+    allocator: Callable[[], Any] | None = None
 
 
 @dataclass

@@ -3,6 +3,7 @@
 #include "Device.h"
 
 #include "Mgb/Runtime/Driver.h"
+#include "TorchHost.h"
 
 #include <nanobind/stl/pair.h>
 
@@ -42,6 +43,8 @@ Device::Device(nb::handle device, References &references)
       waits(nb::cast<bool>(device.attr("waits"))) {
   auto [type, index] = nb::cast<std::pair<int, int>>(device.attr("location"));
   location = {DLDeviceType(type), index};
+  if (auto address = nb::cast<uintptr_t>(device.attr("parallel_for")))
+    host = makeTorchContext(address);
 }
 
 nb::object Device::makeAllocator(const Tensor &result) const {

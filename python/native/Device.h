@@ -17,6 +17,9 @@ public:
 
   DLDevice getLocation() const { return location; }
 
+  /// Null unless the device is the CPU, on the library's own threads.
+  const MgbContext *getHostContext() const { return host ? &*host : nullptr; }
+
   /// A function that gives a new array for the result at each call.
   nb::object makeAllocator(const Tensor &result) const;
 
@@ -42,6 +45,7 @@ private:
   nb::handle kind;
   DLDevice location;
   bool waits;
+  std::optional<MgbContext> host;
 };
 
 } // namespace mlir::mgb::python

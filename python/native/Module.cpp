@@ -19,5 +19,6 @@ NB_MODULE(_core, module) {
   bindGuards(module);
   bindPlan(module);
   bindDispatcher(module);
+  bindTorchHost(module);
   bindTree(module);
 }

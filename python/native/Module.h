@@ -16,6 +16,7 @@ void bindExport(nb::module_ &module);
 void bindExternal(nb::module_ &module);
 void bindGuards(nb::module_ &module);
 void bindPlan(nb::module_ &module);
+void bindTorchHost(nb::module_ &module);
 void bindTree(nb::module_ &module);
 
 } // namespace mlir::mgb::python

@@ -62,11 +62,13 @@ Plan::Plan(nb::handle recipe)
   workspaceBytes = allocations.workspaceBytes;
   nb::object forms = recipe.attr("forms");
   for (Tensor &tensor : allocations.results) {
-    Result &result =
-        results.emplace_back(describeResult(tensor, forms[results.size()]));
+    nb::object form = forms[results.size()];
+    Result &result = results.emplace_back(describeResult(tensor, form));
     if (device) {
       tensor.device = device->getLocation();
-      result.allocator = references.keep(device->makeAllocator(tensor));
+      nb::object given = form.attr("allocator");
+      result.allocator = references.keep(
+          given.is_none() ? device->makeAllocator(tensor) : given);
     }
   }
   call = PreparedCall(std::move(executable), arguments, allocations.results);
@@ -181,7 +183,8 @@ void Plan::launch(Registers &registers) const {
         registers.push(device ? result.allocator() : allocate(result));
     data.push(device ? device->getData(array) : PyArray_DATA(asArray(array)));
   }
-  if (device)
+  const MgbContext *context = device ? device->getHostContext() : nullptr;
+  if (device && !context)
     return device->run(call, {data.data()});
 
   Block workspace(workspaceBytes);
@@ -190,7 +193,7 @@ void Plan::launch(Registers &registers) const {
   if (releasesGil)
     released.emplace();
   if (MgbCode code = call.run(
-          nullptr, {data.data(), workspace.getData(), workspaceBytes}, status))
+          context, {data.data(), workspace.getData(), workspaceBytes}, status))
     checkStatus(code, status);
 }
 
