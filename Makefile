@@ -12,6 +12,7 @@ TIDY_FILES ?= '^(?!.*/site-packages/).*\.(c|cpp)$$'
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
 .PHONY: bench-onnx bench-python bench-handwritten bench-export bench-linalg devices gpu-check wheel check-install
 .PHONY: bench-npbench test-aarch64 build-halide test-halide test-maths tidy
+.PHONY: test-opinfo bench-models
 
 build:
 	@scripts/setup.sh build python
@@ -34,7 +35,12 @@ test: devices build
 # PyTorch is some gigabytes, so its tests and JAX's are not in `make test`.
 test-frameworks: build
 	@scripts/setup.sh frameworks
-	$(FRAMEWORKS)/pytest -m frameworks test/python/jit
+	$(FRAMEWORKS)/pytest -m frameworks test/python/jit test/python/pytorch
+
+# For the options of this and bench-models, see docs/pytorch.md.
+test-opinfo: build
+	@scripts/setup.sh frameworks
+	PYTHONPATH=build/python $(FRAMEWORKS)/python test/python/on_demand/opinfo.py $(OPINFO_OPTIONS)
 
 # For the options, see docs/maths.md.
 test-maths: build
@@ -92,6 +98,10 @@ bench: build
 bench-onnx: build
 	@scripts/setup.sh frameworks
 	PYTHONPATH=build/python $(FRAMEWORKS)/python -m benchmarks.onnx_backend
+
+bench-models: build
+	@scripts/setup.sh frameworks
+	PYTHONPATH=build/python $(FRAMEWORKS)/python -m benchmarks.models $(BENCH_OPTIONS)
 
 bench-python: build
 	PYTHONPATH=build/python $(VENV)/python -m benchmarks.python_calls

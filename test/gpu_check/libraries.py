@@ -110,6 +110,41 @@ def torch_beyond_32_bits(jit):
     assert transposed.equal(x.T)
 
 
+def torch_compile(jit):
+    """A training step, at three batch sizes. The wheel's entry point names mgb."""
+    import torch
+    from torch import nn
+
+    from mgb.torch import Report
+
+    def make_model():
+        torch.manual_seed(0)
+        images = nn.Conv2d(3, 8, 3, bias=False), nn.BatchNorm2d(8), nn.ReLU()
+        rows = nn.Flatten(), nn.Linear(8 * 5 * 5, 32), nn.LayerNorm(32), nn.GELU()
+        pool = nn.MaxPool2d(3, 2, 1)
+        return nn.Sequential(*images, pool, *rows, nn.Linear(32, 10)).cuda()
+
+    def step(model, x, labels):
+        return nn.functional.cross_entropy(model(x), labels)
+
+    torch.compiler.reset()
+    torch.backends.cudnn.allow_tf32 = False
+    report, models = Report(), (make_model(), make_model())
+    steps = step, torch.compile(step, backend="mgb", options={"report": report})
+    for size in (16, 9, 12):
+        x = torch.randn(size, 3, 12, 12, device="cuda")
+        labels = torch.randint(10, (size,), device="cuda")
+        outcomes = []
+        for model, run_step in zip(models, steps, strict=True):
+            loss = run_step(model, x, labels)
+            gradients = torch.autograd.grad(loss, list(model.parameters()))
+            outcomes.append((loss, gradients, list(model.buffers())))
+        torch.testing.assert_close(*outcomes, rtol=1e-3, atol=1e-4)
+    left = {name.removesuffix("_backward") for name, _ in report.left}
+    libraries = "mm", "addmm", "convolution"
+    assert left <= {f"aten.{name}" for name in libraries}, report
+
+
 def cupy_streams(jit):
     import cupy
 
@@ -136,7 +171,7 @@ def list_checks(backend):
     checks = []
     for function in (
         *(torch_layouts, torch_writes, torch_streams, torch_graph_capture),
-        *(torch_beyond_32_bits, cupy_streams, jax_arrays),
+        *(torch_beyond_32_bits, torch_compile, cupy_streams, jax_arrays),
     ):
         library = function.__name__.partition("_")[0]
         if library == "torch" or importlib.util.find_spec(library):

@@ -1,0 +1,1 @@
+"""Whole models under `torch.compile`: mgb against Inductor. See docs/pytorch.md."""

@@ -1,0 +1,53 @@
+"""A graph whose operators work with their axes in the order of memory."""
+
+from collections.abc import Sequence
+
+from ...graph import NEW_AXIS, Graph, Value
+from ...layout import DType
+from ..tensors import inverse
+
+
+class OrderedGraph(Graph):
+    """What passes between two kernels is row-major, so a channels-last image would be
+    transposed there and back. Here each operator stands between two shuffles, and
+    those of neighbours cancel."""
+
+    # From the outermost axis. It applies to operators of its rank.
+    order: Sequence[int] = ()
+
+    def elemwise(self, mode: str, *operands: Value | float) -> Value:
+        values = [x for x in operands if isinstance(x, Value)]
+        if not any(map(self._applies_to, values)):
+            return super().elemwise(mode, *operands)
+        shuffled = (self._enter(x) if isinstance(x, Value) else x for x in operands)
+        return self._leave(super().elemwise(mode, *shuffled))
+
+    def cast(self, x: Value, dtype: DType) -> Value:
+        if x.dtype == dtype or not self._applies_to(x):
+            return super().cast(x, dtype)
+        return self._leave(super().cast(self._enter(x), dtype))
+
+    def reduce(self, mode: str, x: Value, axes: Sequence[int]) -> Value:
+        # A position among several axes depends on their order.
+        if not self._applies_to(x) or (mode.startswith("arg") and len(axes) > 1):
+            return super().reduce(mode, x, axes)
+        moved = sorted(map(self.order.index, axes))
+        return self._leave(super().reduce(mode, self._enter(x), moved))
+
+    def concat(self, parts: Sequence[Value], axis: int) -> Value:
+        if not self._applies_to(parts[0]):
+            return super().concat(parts, axis)
+        shuffled = [self._enter(part) for part in parts]
+        return self._leave(super().concat(shuffled, self.order.index(axis)))
+
+    def _applies_to(self, x: Value) -> bool:
+        return len(x.shape) == len(self.order) > 1
+
+    def _enter(self, x: Value) -> Value:
+        missing = len(self.order) - len(x.shape)
+        if not x.shape or list(self.order) == sorted(self.order):
+            return x
+        return self.dimshuffle(x, [max(a - missing, NEW_AXIS) for a in self.order])
+
+    def _leave(self, x: Value) -> Value:
+        return self.dimshuffle(x, inverse(self.order))

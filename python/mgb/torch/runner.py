@@ -1,0 +1,62 @@
+"""The graph that runs: PyTorch's nodes, and a call for each region."""
+
+import functools
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import torch
+from torch._C._profiler import _RecordFunctionFast
+from torch.fx import GraphModule, Node
+from torch.fx.graph import _BoxedCodeGen
+
+from .partition import Part, Partition
+from .region import Region
+
+
+def _recorded(region: Region) -> Callable[..., Any]:
+    def call(*args: Any) -> Any:
+        with _RecordFunctionFast(f"mgb::{region.__name__}"):
+            return region(*args)
+
+    return call
+
+
+class Runner:
+    """Takes a list and empties it, so that each tensor dies after its last use."""
+
+    def __init__(
+        self, module: GraphModule, partition: Partition, regions: Mapping[Part, Region]
+    ) -> None:
+        self._boxed_call = True  # Dynamo's wrappers copy only an instance's attributes.
+        self._module = module
+        self._partition = partition
+        self._regions = regions
+        self._run = self._assemble(regions)
+
+    def __call__(self, arguments: list[Any]) -> Any:
+        if torch.autograd.profiler._is_profiler_enabled:
+            return self._run_for_profiler(arguments)
+        return self._run(arguments)
+
+    @functools.cached_property
+    def _run_for_profiler(self) -> Any:
+        return self._assemble({part: _recorded(x) for part, x in self._regions.items()})
+
+    def _assemble(self, callees: Mapping[Part, Callable[..., Any]]) -> Any:
+        graph = torch.fx.Graph()
+        graph.set_codegen(_BoxedCodeGen())
+        copies: dict[Node, Node] = {}
+        for step in self._partition.steps:
+            if not isinstance(step, Part):
+                for node in self._partition.with_repeated([step], known=copies):
+                    copies[node] = graph.node_copy(node, copies.__getitem__)
+                continue
+            arguments = tuple(copies[node] for node in step.inputs)
+            results = graph.call_function(callees[step], arguments)
+            for i, node in enumerate(step.outputs):
+                copies[node] = graph.call_function(operator.getitem, (results, i))
+            for node in step.members:
+                if node.target is torch.ops.aten.copy_.default:
+                    copies[node] = copies[node.args[0]]
+        return GraphModule(self._module, graph).forward
