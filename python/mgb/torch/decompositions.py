@@ -44,6 +44,8 @@ _ASSEMBLY = """
     detach fill new_full new_ones new_zeros ones ones_like select_backward
     slice_backward stack tril triu zero zeros zeros_like
 """
+# PyTorch's kernels round the steps of these to f16 or bf16. Its decompositions do not.
+_ROUNDED_WITHIN = ("logit", "logsumexp")
 
 
 def _full_like(x: torch.Tensor, value: Any, **options: Any) -> Any:
@@ -57,15 +59,17 @@ def _full_like(x: torch.Tensor, value: Any, **options: Any) -> Any:
     return full if order == sorted(order) else full.permute(inverse(order))
 
 
-def _where_it_pays(decomposition: Callable[..., Any]) -> Callable[..., Any]:
+def _where_it_suits(
+    target: Any, decomposition: Callable[..., Any]
+) -> Callable[..., Any]:
     """PyTorch's own kernel is faster than its pieces, if it must run those too."""
+    name = target.overloadpacket.__name__
+    narrow = (torch.float16, torch.bfloat16) if name in _ROUNDED_WITHIN else ()
 
     def decompose(*args: Any, **kwargs: Any) -> Any:
-        tensors = (
-            x for x in tree_leaves((args, kwargs)) if isinstance(x, torch.Tensor)
-        )
-        if any(map(why_unfit, tensors)):
-            return NotImplemented
+        for x in tree_leaves((args, kwargs)):
+            if isinstance(x, torch.Tensor) and (why_unfit(x) or x.dtype in narrow):
+                return NotImplemented
         return decomposition(*args, **kwargs)
 
     return decompose
@@ -77,4 +81,4 @@ def decompositions() -> dict[Any, Callable[..., Any]]:
     names = " ".join(groups).split()
     table = get_decompositions([getattr(torch.ops.aten, name) for name in names])
     table[torch.ops.aten.full_like.default] = _full_like
-    return {target: _where_it_pays(function) for target, function in table.items()}
+    return {target: _where_it_suits(target, f) for target, f in table.items()}

@@ -77,7 +77,8 @@ def main():
             cases[outcome] += 1
             samples[outcome] += count
             for reason in reasons:
-                fallbacks[reason][op.full_name].append(name)
+                kept = sorted(x.operator for x in report.left if x.reason == reason)
+                fallbacks[reason][f"{op.full_name}: {', '.join(kept)}"].append(name)
 
     for reason, operators in sorted(fallbacks.items()):
         print(f"{reason}:")

@@ -246,7 +246,7 @@ def _gelu(op: Op, x: Value, approximate: str = "none") -> Value:
     return op.apply("mul", x, op.apply("sigmoid", op.apply("mul", x, slope)))
 
 
-@lowers("clone _to_copy prims::convert_element_type")
+@lowers("clone lift_fresh_copy _to_copy prims::convert_element_type")
 def _copy(
     op: Op, x: Value, *_: Any, pin_memory: bool | None = None, **__: Any
 ) -> Value:
