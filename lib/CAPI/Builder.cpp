@@ -302,7 +302,8 @@ Operation *NodeBuilder::createGradients() {
       builder, operands[0], operands[1], ArrayRef(operands).drop_front(2));
   if (failed(all))
     return nullptr;
-  // Unlike the gradient itself, this is no other node's result.
+  // Unlike the gradient itself, the copy is no other node's result.
+  builder.setInsertionPointAfterValue(all->front());
   Operation *first = createCopy(all->front());
   gradients[first->getResult(0)] = std::move(*all);
   return first;

@@ -39,6 +39,7 @@ struct Contributions {
   Value sum;
   SmallVector<std::pair<SubtensorOp, Value>, 0> slices;
   bool mayVanish = true;
+  bool isAssignedTo = false;
 };
 
 class Sweep {
@@ -122,7 +123,8 @@ void Sweep::send(Value value, Gradient gradient) {
 Gradient Sweep::receive(Value value) {
   ArrayBuilder b = builderFor(value);
   Contributions &all = contributions[value];
-  bool isPadded = all.slices.size() <= kMaxPaddedSlices;
+  // Padding at each link of a chain of assignments would be quadratic too.
+  bool isPadded = all.slices.size() <= kMaxPaddedSlices && !all.isAssignedTo;
   for (auto [slice, term] : all.slices) {
     if (!all.sum || isPadded) {
       Value padded = b.setSlice(b.zerosLike(value), slice, term);
@@ -222,6 +224,9 @@ LogicalResult Sweep::visit(Operation *op, ArrayBuilder &b, Gradient g) {
       })
       .Case([&](SetSubtensorOp op) {
         send(op.getUpdate(), {b.getSlice(g.value, op), g.mayVanish});
+        if (!active.contains(op.getInput()))
+          return success();
+        contributions[op.getInput()].isAssignedTo = true;
         return sendFirst(b.setSlice(g.value, op, b.evaluate(0)), true);
       })
       .Case([&](ConcatOp op) {

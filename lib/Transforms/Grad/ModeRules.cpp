@@ -43,7 +43,8 @@ ModeRule terms::getModeRule(Mode mode, Arg g, Arg r, Arg x, Arg y) {
   case SQUARE:
     return {Scales, {2 * g * x}};
   case TRUE_DIV:
-    return {Curves, {g / y, -(g / y * r)}};
+    // Reading r would have a norm store it, for the sake of one other kernel.
+    return {Curves, {g / y, -(g / y * x / y)}};
   case MOD:
   case REMAINDER:
     return {Curves, {g, g * of(ROUND_EVEN, (r - x) / y)}};

@@ -116,15 +116,23 @@ static int64_t countIndexedAxes(GatherOp op) {
   return count;
 }
 
+/// Whether each row along the gathered axes is read just once.
+static bool readsOneOfEachRow(GatherOp op) {
+  return llvm::all_of(llvm::enumerate(getShape(op.getInput())), [&](auto axis) {
+    bool isGathered = llvm::is_contained(op.getAxes(), axis.index());
+    return getShape(op)[axis.index()] == 1 ||
+           (!isGathered && axis.value() != 1);
+  });
+}
+
 Value terms::getGatherGradient(ArrayBuilder &b, GatherOp op, Value g) {
   auto gather = [&](Value array) {
     return b.infer<GatherOp>(array, op.getIndices(), op.getAxes());
   };
-  if (llvm::any_of(op.getAxes(),
-                   [&](int64_t axis) { return getShape(op)[axis] != 1; }))
+  if (!readsOneOfEachRow(op))
     return scatterAdd(b, op, countIndexedAxes(op), gather, g);
 
-  // One element of each row was read, so this is a comparison, which fuses.
+  // A comparison takes no more time than a scatter then, and fuses.
   Value positions = buildPositions(b, op.getInput(), op.getAxes());
   return b.evaluate(
       where(Term(positions) == Term(gather(positions)), Term(g), 0));
