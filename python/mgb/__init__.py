@@ -12,6 +12,7 @@ from .explain import Explanation
 from .exporting import Exported, export
 from .external import Extern, register_extern, unregister_extern
 from .function import JitFunction, jit
+from .gradients import grad, stop_gradient, value_and_grad
 
 __all__ = [
     "CacheInfo",
@@ -29,9 +30,12 @@ __all__ = [
     "clear_cache",
     "compile",
     "export",
+    "grad",
     "jit",
     "register_extern",
+    "stop_gradient",
     "unregister_extern",
+    "value_and_grad",
 ]
 
 
