@@ -31,6 +31,10 @@ MODELS = {
     "GroupNormalization": """a = Reshape(x, images)
         b = GroupNormalization<num_groups = 4>(a, channels, channels)
         y = Flatten(b)""",
+    "LogSoftmax": "y = LogSoftmax(x)",
+    "Mish": "y = Mish(x)",
+    "Pad, reflecting": 'y = Pad<mode = "reflect">(x, pads)',
+    "MatMul, bias and Relu": "a = MatMul(x, weights) b = Add(a, bias) y = Relu(b)",
 }
 
 
@@ -43,6 +47,7 @@ def build(nodes: str) -> onnx.ModelProto:
     gain, bias = np.random.default_rng(1).random((2, WIDTH), np.float32)
     constants = {"gain": gain, "bias": bias, "channels": gain[:16]}
     constants |= {"first": np.array([0]), "images": np.array([0, 16, -1])}
+    constants |= {"pads": np.array([0, 2, 0, 2]), "weights": np.outer(gain, bias)}
     model.graph.initializer.extend(
         onnx.numpy_helper.from_array(array, name)
         for name, array in constants.items()

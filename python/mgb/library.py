@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import hashlib
+import itertools
 import math
 import re
 import sys
@@ -187,7 +188,9 @@ def matmul(graph: Graph, a: Value, b: Value) -> Value:
         # One large product is far faster than many small ones.
         rows = graph.reshape(a, (math.prod(stack) * m, k))
         return graph.reshape(matmul(graph, rows, b), (*stack, m, n))
-    batch = np.broadcast_shapes(tuple(stack), tuple(others))
+    # The graph refuses extents that differ, and they may be symbolic.
+    pairs = itertools.zip_longest(stack[::-1], others[::-1], fillvalue=1)
+    batch = [theirs if ours == 1 else ours for ours, theirs in pairs][::-1]
     operands = graph.broadcast(a, (*batch, m, k)), graph.broadcast(b, (*batch, k, n))
     names = [f"b{axis}" for axis in range(len(batch))]
     given = [[*names, "m", "k"], [*names, "k", "n"]]

@@ -6,7 +6,7 @@ if importlib.util.find_spec("onnx") is None:
     raise ImportError("mgb.onnx needs the onnx package: pip install 'mgb[onnx]'")
 
 # Importing these fills the registry.
-from . import elementwise, indexing, norms, reductions, shapes  # noqa: F401
+from . import elementwise, indexing, norms, products, reductions, shapes  # noqa: F401
 from .backend import Backend, PreparedModel
 from .errors import UnsupportedError
 from .ir import to_ir

@@ -1,5 +1,6 @@
 """ONNX's backend interface."""
 
+import dataclasses
 import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,11 +9,11 @@ import numpy as np
 import onnx
 from onnx.backend import base
 
-from .. import _core
+from .. import _core, library
 from ..devices import find_device
 from ..dispatch import Args, Dispatcher, Kwargs
 from ..emitter import Emitter
-from ..explain import Explanation
+from ..explain import Call, Explanation
 from ..foreign import Adapter
 from ..graph import Program, Value
 from ..layout import Array, Layout, is_view
@@ -75,9 +76,11 @@ class _Function(Dispatcher):
 
     def explain(self, args: Args) -> Explanation:
         args = tuple(map(Adapter().view, self._as_arrays(args)))
-        text = Emitter(self._import(args, Tape(len(args))), {}).text(True)
+        program = self._import(args, Tape(len(args)))
         options = self._options.on(find_device(list(args)))
-        return Explanation.of(options.source(options.module(text)))
+        text = options.module(Emitter(program, {}).text(with_locations=True))
+        calls = tuple(Call(*each) for each in library.calls_in(program))
+        return dataclasses.replace(Explanation.of(options.source(text)), calls=calls)
 
     def _as_arrays(self, args: Args) -> Args:
         return tuple(np.asarray(x) if np.isscalar(x) else x for x in args)
@@ -95,6 +98,11 @@ class _Function(Dispatcher):
         tape = Tape(len(args))
         program = self._import(args, tape)
         device = find_device(list(args), tape.constants)
+        products = [location for _, location in library.calls_in(program)]
+        if products and (device or self._options.device):
+            raise UnsupportedError(
+                f"node {products[0]}: a matrix product runs in NumPy, not on a GPU"
+            )
         count = len(self._model.body.outputs)
         plan = _core.Plan(
             Recipe(
@@ -105,6 +113,7 @@ class _Function(Dispatcher):
                 written=[],
                 work=program.work,
                 device=device,
+                has_externals=bool(products),
             )
         )
         self._remember(args, kwargs, plan)

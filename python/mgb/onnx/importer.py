@@ -36,10 +36,14 @@ def _type_of(value: Value | None) -> bytes:
     return bytes(proto.SerializeToString())
 
 
-def _find_definition(
-    step: Step, inputs: Sequence[Value | None]
-) -> tuple[onnx.FunctionProto, list[onnx.AttributeProto]]:
-    """The function that ONNX defines an operator with, and its default attributes."""
+def _define(model: Model, step: Step, inputs: Sequence[Value | None]) -> Body:
+    """The function that the model, or else ONNX, defines a node's operator with."""
+    if step.definition:
+        return step.definition
+    if step.function:
+        step.definition = model.read_function(step.function, step.proto.attribute)
+        return step.definition
+
     schema: Any = onnx.defs.get_schema(step.proto.op_type, step.opset)
     if versions := schema.context_dependent_function_opset_versions:
         text = schema.get_context_dependent_function_with_opset_version(
@@ -53,8 +57,12 @@ def _find_definition(
         text = schema.get_function_with_opset_version(version)
     if not text:
         raise UnsupportedError("ONNX has no definition for these inputs")
-    defaults = [x.default_value for x in schema.attributes.values()]
-    return onnx.FunctionProto.FromString(text), defaults
+    defaults = (x.default_value for x in schema.attributes.values())
+    function = onnx.FunctionProto.FromString(text)
+    body = model.read_function(function, [*defaults, *step.proto.attribute])
+    if not versions:
+        step.definition = body
+    return body
 
 
 class _Importer:
@@ -84,28 +92,17 @@ class _Importer:
 
     def _convert(self, step: Step, scope: Scope, depth: int) -> list[Value]:
         inputs = [scope.get(name) for name in step.inputs]
-        if step.function is not None:
-            return self._call(step, step.function, [], inputs, depth)
-        if step.proto.op_type == "If":
+        name = "" if step.function else step.proto.op_type
+        if name == "If":
             branch = "then_branch" if self._graph.number(inputs[0]) else "else_branch"
             return self.run(step.attributes[branch], scope.new_child(), depth + 1)
-        converter = CONVERTERS.get(step.proto.op_type)
+        converter = CONVERTERS.get(name)
         if converter is None:
-            return self._call(step, *_find_definition(step, inputs), inputs, depth)
+            body = _define(self._model, step, inputs)
+            arguments = dict(zip(body.inputs, inputs, strict=False))
+            return self.run(body, ChainMap(arguments), depth + 1)
 
         facts = {"opset": step.opset, "outputs": len(step.outputs)}
         wanted = {name: facts[name] for name in parameters_of(converter) & set(facts)}
         results = converter(self._graph, *inputs, **step.attributes, **wanted)
         return [results] if isinstance(results, Value) else list(results)
-
-    def _call(
-        self,
-        step: Step,
-        function: onnx.FunctionProto,
-        defaults: list[onnx.AttributeProto],
-        inputs: Sequence[Value | None],
-        depth: int,
-    ) -> list[Value]:
-        body = self._model.read_function(function, [*defaults, *step.proto.attribute])
-        scope: Scope = ChainMap(dict(zip(function.input, inputs, strict=False)))
-        return self.run(body, scope, depth + 1)

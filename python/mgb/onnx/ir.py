@@ -85,6 +85,8 @@ class SymbolicGraph(ModelGraph):
         if numbers:
             return numbers[axis]
         shapes = [self._shapes[operand] for operand in node.operands]
+        if node.name == "call":  # A matrix product.
+            return shapes[axis == -1][axis]
         is_named = axis + len(shapes[0]) in node.attributes
         if node.name == "Dimshuffle":
             return shapes[0][node.attributes[axis]]

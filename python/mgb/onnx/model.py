@@ -28,7 +28,7 @@ class Input(NamedTuple):
     shape: tuple[int | str, ...]  # An unnamed dimension is called as in "x[0]".
 
 
-@dataclass(frozen=True)
+@dataclass
 class Step:
     """A node."""
 
@@ -39,12 +39,15 @@ class Step:
     outputs: tuple[str, ...]
     attributes: dict[str, Any]
     function: onnx.FunctionProto | None  # If the model defines the operator itself.
+    # Its function once that has been read, if it is the same for all inputs.
+    definition: "Body | None" = None
 
 
 @dataclass(frozen=True)
 class Body:
     """A graph, or a function with its attributes filled in."""
 
+    inputs: list[str]  # A function's.
     constants: dict[str, Array]
     steps: list[Step]
     outputs: list[str]
@@ -121,7 +124,7 @@ class Model:
         """Of two attributes with one name, the later counts."""
         given = {x.name: x for x in (*function.attribute_proto, *attributes)}
         steps = self._read_nodes(function.node, opsets_of(function), given)
-        return Body({}, steps, list(function.output))
+        return Body(list(function.input), {}, steps, list(function.output))
 
     def _read_graph(
         self, graph: onnx.GraphProto, opsets: Opsets, given: dict[str, AttributeProto]
@@ -133,7 +136,7 @@ class Model:
             with blaming(f"initializer {tensor.name!r}"):
                 constants[tensor.name] = _read_tensor(tensor)
         steps = self._read_nodes(graph.node, opsets, given)
-        return Body(constants, steps, [output.name for output in graph.output])
+        return Body([], constants, steps, [output.name for output in graph.output])
 
     def _identify(
         self, node: onnx.NodeProto, position: int, opsets: Opsets

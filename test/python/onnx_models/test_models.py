@@ -69,6 +69,20 @@ MODELS = {
         heads=[-1, 4],
         joined=[0, 0, -1],
     ),
+    "attention": parse(
+        """(float[b, s, 16] x) => (float[b, s, 8] y, float[b, 8] z) {
+            q = MatMul(x, weights)
+            k = Transpose<perm = [0, 2, 1]>(q)
+            scores = MatMul(q, k)
+            shares = Softmax(scores)
+            y = MatMul(shares, q)
+            pooled = ReduceMean<keepdims = 0>(x, one)
+            z = Gemm<alpha = 2.0>(pooled, weights, half)
+        }""",
+        weights=WEIGHTS / 8,
+        one=[1],
+        half=np.float32(0.5),
+    ),
     "causal mask": parse(
         """(float[b, s] x) => (float[b, s, s] y) {
             shape = Shape(x)
@@ -205,6 +219,8 @@ def test_file_and_device(tmp_path, opencl, rng):
     assert not Backend.supports_device("abacus")
     prepared = Backend.prepare(tmp_path / "heads.onnx", opencl)
     assert_matches(prepared.run(inputs), model, inputs)
+    with pytest.raises(UnsupportedError, match="MatMul:0: a matrix product"):
+        Backend.run_model(MODELS["attention"], np.ones((2, 3, 16), np.float32), opencl)
 
 
 @pytest.mark.parametrize(
