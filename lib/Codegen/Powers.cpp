@@ -111,7 +111,8 @@ InlineResult InlineMath::powByLogarithm(Expr x, Expr y) const {
 }
 
 InlineResult InlineMath::pow(Expr x, Expr y) const {
-  if (x.getConstant() == 2)
+  // With both constant this is folded, and must give the general case's bits.
+  if (x.getConstant() == 2 && !y.getConstant())
     return exp2(y);
   std::optional<double> exponent = getMultipliedExponent(y);
   if (x.isF64() && exponent && !llvm::is_contained({-1.0, 0.0, 1.0}, *exponent))
