@@ -74,12 +74,22 @@ def reduce(node, x):
     return getattr(np, node.mode.removesuffix("uct"))(x, node.axes)
 
 
+def traced(constant, sizes):
+    """So that NumPy does not compute on constants by its own rules."""
+    return np.where(sizes["anchor"], constant, constant)
+
+
+def window(x, node, shape, sizes):
+    starts = extents.resolve_all(node.offsets, sizes)
+    steps = tuple(slice(a, None, c) for a, c in zip(starts, node.steps, strict=True))
+    return x[steps][tuple(map(slice, shape))]
+
+
 def operation(node, operands, sizes):
     shape = extents.resolve_all(node.shape, sizes)
     match node:
         case ops.Constant():
-            # Traced, so that NumPy does not compute on constants by its own rules.
-            return np.where(sizes["anchor"], node.number[()], node.number[()])
+            return traced(node.number[()], sizes)
         case ops.Elemwise():
             return elemwise(node.mode, operands)
         case ops.Dimshuffle():
@@ -88,18 +98,30 @@ def operation(node, operands, sizes):
         case ops.Broadcast():
             return np.broadcast_to(*operands, shape)
         case ops.Subtensor():
-            starts = extents.resolve_all(node.offsets, sizes)
-            steps = tuple(
-                slice(a, None, c) for a, c in zip(starts, node.steps, strict=True)
-            )
-            return operands[0][steps][tuple(map(slice, shape))]
+            return window(*operands, node, shape, sizes)
+        case ops.SetSubtensor():
+            x = operands[0].copy()
+            inner = extents.resolve_all(node.sizes, sizes)
+            window(x, node, inner, sizes)[...] = operands[1]
+            return x
+        case ops.Gather():
+            x, *indices = operands
+            index = list(np.ix_(*map(np.arange, x.shape)))
+            for axis, positions in zip(node.axes, indices, strict=True):
+                index[axis] = positions
+            return x[tuple(index)].reshape(shape)
+        case ops.Iota():
+            counts = np.ix_(*map(np.arange, shape))[node.axis]
+            return np.broadcast_to(traced(counts, sizes), shape)
         case ops.Concat():
             return np.concatenate(operands, node.axis)
         case ops.Reduce():
             return reduce(node, *operands).reshape(shape)
         case ops.Reshape():
             return operands[0].reshape(shape)
-    return operands[0]
+        case ops.TypeCvt():
+            return operands[0]
+    raise TypeError(node)
 
 
 def run(graph, *arrays):
