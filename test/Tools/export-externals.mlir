@@ -11,7 +11,7 @@
 mgb.extern @shift(f32, i8) -> f32
     implementations [#mgb.implementation<backend = "host">]
 mgb.extern @cumsum(!v) -> !v shapes [n] (n) -> (n)
-    implementations [#mgb.implementation<backend = "host", symbol = "running_sum">]
+    implementations [#mgb.implementation<backend = "host", symbol = "runningSum">]
 
 func.func @f(%x: !v) -> !v {
   %by = mgb.sconst -3 : i8

@@ -42,7 +42,7 @@ static constexpr double kMaxRuns = 32;
 
 /// Split columns go along a few rows at a time, in runs of this length.
 static constexpr int64_t kSplitColumnRows = 4;
-static constexpr int64_t kSplitColumnBits = 2048 * 8;
+static constexpr int64_t kSplitColumnBits = int64_t{2048} * 8;
 
 /// Small panels let loads, arithmetic and stores overlap, but a transpose needs
 /// long runs on both of its sides.

@@ -13,7 +13,7 @@ static DLTensor describe(float *data, int rank, int64_t *shape) {
 int main(int argc, char **argv) {
   if (argc != 3)
     return EXIT_FAILURE;
-  int64_t shape[] = {atoll(argv[1]), atoll(argv[2])};
+  int64_t shape[] = {strtoll(argv[1], NULL, 10), strtoll(argv[2], NULL, 10)};
   size_t columns = shape[1], size = shape[0] * columns;
   float *x = malloc((2 * size + 2 * columns) * sizeof(float));
   float *weight = x + size, *bias = weight + columns, *y = bias + columns;

@@ -7,8 +7,8 @@
 
 float shift(float x, int8_t by) { return x + by; }
 
-MgbCode running_sum(const MgbContext *context, const MgbCall *call,
-                    MgbStatus *status) {
+MgbCode runningSum(const MgbContext *context, const MgbCall *call,
+                   MgbStatus *status) {
   const float *input = call->arguments[0].data;
   float *output = call->results[0].data;
   float sum = 0;

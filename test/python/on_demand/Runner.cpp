@@ -17,6 +17,7 @@
 #include <string>
 
 int main(int, char **argv) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the caller chooses the address.
   void *call = mmap(reinterpret_cast<void *>(std::stoull(argv[2])),
                     std::stoull(argv[3]), PROT_READ | PROT_WRITE,
                     MAP_SHARED | MAP_FIXED, open(argv[1], O_RDWR), 0);
