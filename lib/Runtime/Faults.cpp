@@ -11,9 +11,9 @@ using namespace mlir::mgb::runtime;
 
 static std::span<int64_t> getFaults(const MgbFunction &function,
                                     void *workspace, size_t workspaceBytes) {
-  auto *end =
-      static_cast<int64_t *>(workspace) + workspaceBytes / sizeof(int64_t);
-  return {end - function.numIndexChecks, end};
+  std::span words(static_cast<int64_t *>(workspace),
+                  workspaceBytes / sizeof(int64_t));
+  return words.last(function.numIndexChecks);
 }
 
 /// The index 0 is in range in any array that is read, so it means no fault.

@@ -44,7 +44,8 @@ Operand::Operand(Value value) : root(value) {
     slice = op;
     root = op.getSource();
   }
-  if ((part = root.getDefiningOp<memref::ViewOp>()))
+  part = root.getDefiningOp<memref::ViewOp>();
+  if (part)
     root = part.getSource();
 }
 
