@@ -78,7 +78,7 @@ def main() -> int:
     )
     parser.add_argument("--cases", nargs="+", choices=cases.NAMES, default=cases.NAMES)
     parser.add_argument("--only", choices=("compilation", "steps"))
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=12)
     parser.add_argument(
         "--cache",
         help="a folder to keep compiled code in; only the first run is then cold",

@@ -1,5 +1,6 @@
 """What is measured of a case: its first step, its later ones, and their parts."""
 
+import itertools
 import statistics
 import time
 from collections import Counter
@@ -53,9 +54,14 @@ def compile_seconds(case: Case, backend: str) -> float:
 def medians_in_turns(
     measure: Callable[[Step], float], steps: Mapping[str, Step], rounds: int
 ) -> dict[str, float]:
-    samples = [[measure(step) for step in steps.values()] for _ in range(rounds)]
-    medians = map(statistics.median, zip(*samples, strict=True))
-    return dict(zip(steps, medians, strict=True))
+    """The order changes, as a step inherits the heap and caches of the one before."""
+    samples: dict[str, list[float]] = {name: [] for name in steps}
+    for order in itertools.islice(
+        itertools.cycle(itertools.permutations(steps)), rounds
+    ):
+        for name in order:
+            samples[name].append(measure(steps[name]))
+    return {name: statistics.median(times) for name, times in samples.items()}
 
 
 @contextmanager
