@@ -26,6 +26,7 @@ struct MgbPreparedCall {
   /// How many of the parameters may overlap others.
   size_t numExposed = 0;
   bool hasScalars = false;
+  bool allowsUnaligned = false;
 };
 
 namespace {
@@ -54,6 +55,7 @@ public:
 
 private:
   MgbCode checkScalars(const Binding &prepared);
+  MgbCode checkAddress(size_t index);
   MgbCode runBound(size_t numExposed, Workspace workspace);
   MgbCode resolveOverlaps(size_t output, size_t numExposed);
   MgbCode checkWorkspace(Workspace workspace) const;
@@ -72,6 +74,7 @@ private:
   const MgbContext *context;
   Reporter reporter;
   Arena arena;
+  bool allowsUnaligned = false;
 };
 
 } // namespace
@@ -219,13 +222,25 @@ MgbCode Invocation::runOnDeviceTensors(Workspace workspace) {
   return device.getCode();
 }
 
+/// x86-64 and AArch64 load from any address, but streaming stores need theirs.
+MgbCode Invocation::checkAddress(size_t index) {
+  const MgbParameter &parameter = function.parameters[index];
+  const MgbView &view = views[index];
+  if (!allowsUnaligned || !view.data ||
+      parameter.alignment > parameter.dtype.bits / 8U)
+    return checkData(parameter, view, index, reporter);
+  if (hasFlag(index, MGB_PARAMETER_WRITTEN) &&
+      uintptr_t(view.data) % parameter.alignment != 0)
+    footprints[index].needsCopy = true;
+  return MGB_OK;
+}
+
 /// Only the first `numExposed` tensors may overlap others.
 MgbCode Invocation::runBound(size_t numExposed, Workspace workspace) {
   size_t count = size();
   for (size_t i = 0; i < count; ++i)
     if (!footprints[i].span.empty())
-      if (MgbCode code =
-              checkData(function.parameters[i], views[i], i, reporter))
+      if (MgbCode code = checkAddress(i))
         return code;
   for (size_t i = 0; i < numExposed; ++i)
     if (hasFlag(i, MGB_PARAMETER_WRITTEN))
@@ -262,6 +277,7 @@ MgbCode Invocation::run(const MgbPreparedCall &prepared,
   if (!views || !footprints)
     return reporter.fail(MGB_OUT_OF_MEMORY, "cannot allocate its views");
   const Binding &binding = prepared.binding;
+  allowsUnaligned = prepared.allowsUnaligned;
   location = binding.location;
   workspaceBytes = binding.workspaceBytes;
   for (size_t i = 0, count = size(); i < count; ++i) {
@@ -299,6 +315,7 @@ MgbCode mgbPrepareCall(const MgbCall *example, uint32_t flags,
     return code;
   call->numExposed =
       flags & MGB_PREPARE_NEW_RESULTS ? function->numArguments : binding.size();
+  call->allowsUnaligned = (flags & MGB_PREPARE_UNALIGNED) && !function->module;
   for (size_t i = 0; i < function->numArguments; ++i)
     call->hasScalars |= binding.hasFlag(i, MGB_PARAMETER_SCALAR);
   *prepared = call.release();

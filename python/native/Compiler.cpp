@@ -125,15 +125,15 @@ Executable::inferShapes(const std::vector<Tensor> &arguments) const {
 
 PreparedCall::PreparedCall(Executable executable,
                            const std::vector<Tensor> &arguments,
-                           const std::vector<Tensor> &results)
+                           const std::vector<Tensor> &results, uint32_t flags)
     : executable(std::move(executable)) {
   std::vector<DLTensor> inputs = describe(arguments);
   std::vector<DLTensor> outputs = describe(results);
   MgbCall call = {inputs.data(), inputs.size(), outputs.data(), outputs.size()};
   MgbPreparedCall *created;
   MgbStatus status;
-  checkStatus(mgbPrepareCall(&call, MGB_PREPARE_NEW_RESULTS, &created, &status,
-                             &getFunction()),
+  checkStatus(mgbPrepareCall(&call, flags | MGB_PREPARE_NEW_RESULTS, &created,
+                             &status, &getFunction()),
               status);
   prepared.reset(created, mgbPreparedCallDestroy);
 }

@@ -49,7 +49,7 @@ public:
   /// Each run's results must be new memory. Throws a `ValueError` if the
   /// tensors do not fit the function.
   PreparedCall(Executable executable, const std::vector<Tensor> &arguments,
-               const std::vector<Tensor> &results);
+               const std::vector<Tensor> &results, uint32_t flags);
 
   const MgbFunction &getFunction() const {
     return *mgbExecutableGetFunction(executable.get());

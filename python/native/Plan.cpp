@@ -71,7 +71,11 @@ Plan::Plan(nb::handle recipe)
           given.is_none() ? device->makeAllocator(tensor) : given);
     }
   }
-  call = PreparedCall(std::move(executable), arguments, allocations.results);
+  // PyTorch takes weights that are mapped from a file at any address.
+  uint32_t flags =
+      device && device->getHostContext() ? MGB_PREPARE_UNALIGNED : 0;
+  call = PreparedCall(std::move(executable), arguments, allocations.results,
+                      flags);
 }
 
 /// A captured NumPy array goes to the device now, so that calls copy nothing.

@@ -55,8 +55,8 @@ static void runOnTorchThreads(void *parallelFor, MgbTask task, void *closure,
     const auto &shared = *static_cast<const Loop *>(user);
     shared.task(shared.closure, begin, end);
   };
-  std::bit_cast<TorchParallelFor>(parallelFor)(0, count, /*grain=*/1, body,
-                                               &loop);
+  reinterpret_cast<TorchParallelFor>(parallelFor)(0, count, /*grain=*/1, body,
+                                                  &loop);
 }
 
 MgbContext makeTorchContext(uintptr_t parallelFor) {

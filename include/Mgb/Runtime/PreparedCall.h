@@ -20,6 +20,9 @@ enum {
   /// Promises that at each run the results are new memory, which no other
   /// tensor overlaps.
   MGB_PREPARE_NEW_RESULTS = 1,
+  /// Lets a CPU function's tensors lie at any address, as a mapped file's may.
+  /// Such an input is read where it lies, and an output goes through a copy.
+  MGB_PREPARE_UNALIGNED = 2,
 };
 
 /// Prepares calls on tensors like those of `example`. It reads the data of

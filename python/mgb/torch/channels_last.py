@@ -29,6 +29,7 @@ _POOLS = {
     "aten.upsample_nearest2d": (0,),
     "aten.upsample_bilinear2d": (0,),
 }
+_SIZES = ("aten.sym_size", "aten.sym_numel")
 
 
 def _is_image(example: Any) -> bool:
@@ -71,7 +72,7 @@ class _Conversion:
                 self._change(node)
         elif _gains(node):
             self._adopt(node, _CONVOLUTIONS[name_of(node)])
-        elif not has_changed_operand:
+        elif not has_changed_operand or name_of(node) in _SIZES:
             return
         elif name_of(node) in _POOLS:
             self._adopt(node, _POOLS[name_of(node)])

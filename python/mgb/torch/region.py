@@ -158,7 +158,7 @@ class Region(Dispatcher):
             registers[node] = register
             if (tensor.shape, tensor.stride()) != layout:
                 operands = register, *map(tape.constant, layout)
-                registers[node] = tape.compute(_restride, operands, tensor)
+                registers[node] = tape.compute(_restride, operands, torch.empty(0))
         return graph, values, registers
 
     def _lower(

@@ -92,7 +92,7 @@ class Survey:
     def _check_write(self, node: Node) -> None:
         """A region reads all of its inputs before it writes any."""
         destination = node.args[0]
-        if destination.op != "placeholder":
+        if destination.op != "placeholder" or example_of(destination).is_neg():
             raise UnsupportedError("it writes to a view")
         aliases, position = [destination], self._positions[node]
         for alias in aliases:

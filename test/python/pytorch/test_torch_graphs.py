@@ -163,6 +163,30 @@ def test_a_write_bumps_the_version():
     assert x._version > 0
 
 
+def test_a_write_through_a_pending_negation():
+    x = torch.ones(3)
+    compile_with_report(lambda y: y.add_(3))[0](torch._neg_view(x))
+    assert x.tolist() == [-2, -2, -2]
+
+
+def test_unaligned_tensors():
+    """The weights in a safetensors file may be so."""
+
+    def function(x, y):
+        return (x.view(-1, 8).softmax(0) * y[:8]).T + y.mul_(2).amax()
+
+    def unaligned(x):
+        memory = bytearray(b"\0" * 3 + x.numpy().tobytes())
+        return torch.frombuffer(memory, dtype=x.dtype, offset=3)
+
+    compiled, _ = compile_with_report(function)
+    expected = random(1000), random(1000, seed=1)
+    found = tuple(map(unaligned, expected))
+    for _ in range(2):
+        torch.testing.assert_close(compiled(*found), function(*expected))
+        assert found[1].equal(expected[1])
+
+
 def test_aliased_arguments():
     def function(x, y):
         x.mul_(2)
@@ -238,6 +262,18 @@ def test_convolutions_run_channels_last_unseen():
         rtol=1e-3,
         atol=1e-2,
     )
+
+
+def test_images_of_changing_sizes():
+    def function(x, weight):
+        y = F.max_pool2d(F.conv2d(x, weight).relu(), 3, 2, 1)
+        return F.conv2d(y, weight).flatten(1)
+
+    compiled, _ = compile_with_report(function, dynamic=True)
+    weight = random(4, 4, 3, 3).round().requires_grad_()
+    for shape in ((2, 4, 11, 14), (3, 4, 12, 17), (5, 4, 15, 13)):
+        x = random(*shape).round().requires_grad_()
+        assert_as_eager(compiled, function, x, weight, rtol=1e-3, atol=0.1)
 
 
 STEPS = [
