@@ -175,8 +175,8 @@ class Tracer(Traced, NDArrayOperatorsMixin):
         raise self._trace.refuse(
             "cannot turn a traced array into a real one, or store it in one",
             "Pass an array that is to be filled as an argument, or make it with "
-            "np.zeros or np.empty_like. Call other libraries outside the compiled "
-            "function.",
+            "np.zeros or np.empty_like. Join a list of arrays with np.stack. Call "
+            "other libraries outside the compiled function.",
         )
 
     def __getattr__(self, name: str) -> Any:

@@ -239,6 +239,11 @@ def call_in_library(
 
 def update_in_library(trace: Trace, function: Any, x: Tracer, *args: Any) -> None:
     """`function(x, *args)`, which changes `x`, on a copy that then replaces it."""
+    if not isinstance(x, Tracer):
+        raise trace.refuse(
+            "cannot write a traced value into an array that is not traced",
+            "Pass that array as an argument.",
+        )
     name = "x[indices] = y" if function is operator.setitem else name_of(function)
     call = _Call(trace, function, name, (x, *args), {})
     apply = call.binder()
@@ -302,3 +307,11 @@ for _module, _names in (np, _FUNCTIONS), (np.linalg, _LINALG):
 @implements(np.ndarray.sort)
 def _sort_in_place(trace: Trace, x: Tracer, *args: Any, **kwargs: Any) -> None:
     x[...] = np.sort(x, *args, **kwargs)
+
+
+@implements(np.fill_diagonal)
+def _fill_diagonal(trace: Trace, a: Any, val: Any, wrap: bool = False) -> None:
+    update_in_library(trace, np.fill_diagonal, a, val, wrap)
+
+
+UNFUSED.update((np.ndarray.sort, np.fill_diagonal))

@@ -34,4 +34,4 @@ def test_every_function_is_tested(monkeypatch):
             mgb.jit(function, pure=True).ir(numbers(2, 3, 4))
     # Those that write are tested with mutation.
     missed = {function.__name__ for function in IMPLEMENTATIONS.keys() - reached}
-    assert missed == {"at", "can_cast", "copyto", "setitem", "sort"}
+    assert missed == {"at", "can_cast", "copyto", "fill_diagonal", "setitem", "sort"}

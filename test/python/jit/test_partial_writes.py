@@ -45,6 +45,7 @@ def at_indices(x, y):
     y[x.argmax() % 4][1:] = 7
     np.add.at(x, (y[0].astype(int) % 2, 0), y[1])
     x[1].sort()
+    np.fill_diagonal(y[1:], x[0, 0])
 
 
 @pytest.mark.parametrize(

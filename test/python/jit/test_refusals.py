@@ -37,6 +37,7 @@ def swallow(x):
         (lambda x: x.tolist(), 0, "needs this array's values"),
         (lambda x: np.unique(x), 0, "cannot trace numpy.unique"),
         (lambda x: x.nonzero(), 0, "cannot trace ndarray.nonzero"),
+        (lambda x: np.add.at(TABLE, [0], x[0]), 0, "Pass that array as an argument"),
         (lambda x: x.flags, 0, "cannot trace ndarray.flags"),
         (lambda x: np.add.reduceat(x, [0]), 0, "cannot trace add.reduceat"),
         (lambda x: np.frompyfunc(abs, 1, 1)(x), 0, "cannot trace the ufunc abs"),
