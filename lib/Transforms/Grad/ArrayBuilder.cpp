@@ -5,14 +5,25 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
 using namespace mlir::mgb::terms;
 
-/// Folds scalars, since a constant exponent makes for a far cheaper power.
+static bool isAllOnes(Value value) {
+  while (isa_and_present<BroadcastOp, DimshuffleOp>(value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  return matchPattern(value, m_OneFloat());
+}
+
 Value ArrayBuilder::create(Mode mode, ArrayRef<Value> operands,
                            Type resultType) {
+  // The ones that a final sum sends back would make a temporary of each factor.
+  if (mode == Mode::MUL && isAllOnes(operands[0]) &&
+      getShape(operands[0]) == getShape(operands[1]))
+    return broadcastLike(operands[1], operands[0]);
+  // A scalar folds, since a constant exponent makes for a far cheaper power.
   if (llvm::any_of(ValueRange(operands).getTypes(), llvm::IsaPred<ShapedType>))
     return TermBuilder::create(mode, operands, resultType);
   return builder.createOrFold<ElemwiseOp>(loc, resultType, mode, operands);

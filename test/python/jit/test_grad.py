@@ -78,7 +78,9 @@ def test_layer_norm_takes_two_kernels(shape, dtype):
         return np.sum(layer_norm(x, weight, bias) * dy)
 
     x, row = np.ones(shape, dtype), np.ones(shape[-1], dtype)
-    assert len(mgb.grad(loss, (0, 1, 2)).explain(x, row, row, x).kernels) == 2
+    rows, columns = mgb.grad(loss, (0, 1, 2)).explain(x, row, row, x).kernels
+    if dtype == np.float32:
+        assert rows.bytes_written + columns.bytes_written < 1.01 * x.nbytes
     assert len(mgb.grad(loss).explain(x, row, row, x).kernels) == 1
 
 
