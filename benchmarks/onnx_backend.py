@@ -5,6 +5,7 @@ import statistics
 import tempfile
 import time
 from functools import partial
+from timeit import Timer
 
 import numpy as np
 import onnx
@@ -57,7 +58,7 @@ def build(nodes: str) -> onnx.ModelProto:
 
 
 def compare(model: onnx.ModelProto, rows: int) -> list[float]:
-    """Seconds from the model to its first result, and for a call: ours, then theirs."""
+    """Seconds from the model to its first result, then for a call. Ours come first."""
     x, r = np.random.default_rng(0).standard_normal((2, rows, WIDTH), np.float32)
     inputs = {"x": x, "r": r}
     options = onnxruntime.SessionOptions()
@@ -79,13 +80,24 @@ def compare(model: onnx.ModelProto, rows: int) -> list[float]:
     return seconds
 
 
+def time_new_shapes(model: onnx.ModelProto) -> float:
+    """The median seconds for a small call on a shape not seen before."""
+    prepared, seconds = Backend.prepare(model), []
+    for rows in range(2, 13):
+        x = np.ones((rows, WIDTH), np.float32)
+        seconds.append(Timer(partial(prepared.run, [x, x])).timeit(1))
+    return statistics.median(seconds)
+
+
 def main() -> None:
-    print(f"| Model | {' | '.join(f'{n} x {WIDTH}, µs' for n in ROWS)} | First, ms |")
-    print("|---" * (len(ROWS) + 2) + "|")
+    sizes = " | ".join(f"{rows} x {WIDTH}, µs" for rows in ROWS)
+    print(f"| Model | {sizes} | First result, ms | New shape, µs |")
+    print("|---" * (len(ROWS) + 3) + "|")
     for name, nodes in MODELS.items():
         timings = [compare(build(nodes), rows) for rows in ROWS]
         cells = [f"{1e6 * a:,.1f} / {1e6 * b:,.1f}" for *_, a, b in timings]
-        cells.append("{:.0f} / {:.0f}".format(*(1e3 * x for x in timings[-1][:2])))
+        cells.append("{:.0f} / {:.0f}".format(*(1e3 * x for x in timings[0][:2])))
+        cells.append(f"{1e6 * time_new_shapes(build(nodes)):,.0f}")
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
