@@ -28,6 +28,7 @@ def parse_options():
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--seeds", type=int, default=100, help="of random graphs")
     parser.add_argument("--size", type=int, default=26, help="log2 of a large input")
+    parser.add_argument("--suite", default="core", help="of workloads to time")
     parser.add_argument("--workloads", nargs="+", help="by default, all")
     parser.add_argument("--jobs", type=int, default=min(os.cpu_count(), 12))
     parser.add_argument("--seconds", type=int, default=200, help="for the checks")

@@ -7,6 +7,7 @@ import traceback
 
 import torch
 import torch._dynamo  # Triton crashes if it loads after PoCL, which exports its LLVM.
+from patterns import list_patterns
 
 import mgb
 from benchmarks.harness.reference import as_tuple
@@ -59,6 +60,21 @@ def print_row(cells):
     print("|", " | ".join(cells), "|")
 
 
+def report_patterns(options, place, wait, bandwidth):
+    print("\n| Pattern | Shape | Microseconds | Of copy bandwidth |")
+    print_row(["---"] * 4)
+    for title, function, dtype, shape in list_patterns(1 << options.size):
+        arguments = [
+            (9 * torch.rand(shape, device=place)).to(getattr(torch, dtype))
+            for _ in range(function.__code__.co_argcount)
+        ]
+        compiled = mgb.jit(function, device=options.device, backend=options.backends[0])
+        moved = sum(x.nbytes for x in (*arguments, compiled(*arguments)))
+        seconds = measure(functools.partial(compiled, *arguments), wait)
+        cells = f"{seconds * 1e6:,.1f}", f"{moved / seconds / bandwidth:.0%}"
+        print_row([title, "{} x {}".format(*shape), *cells])
+
+
 def report(options):
     """Prints a table for each size. A missed goal is shown, and is no failure."""
     place = torch.device(options.device if options.is_cuda else "cpu")
@@ -71,7 +87,7 @@ def report(options):
     name = torch.cuda.get_device_name() if options.is_cuda else "the CPU"
     print(f"PyTorch {torch.__version__} on {name} copies {bandwidth / 1e9:,.0f} GB/s")
 
-    suite, failures = load_suite("core"), 0
+    suite, failures = load_suite(options.suite), 0
     for size in (large, SMALL):
         print(
             f"\nMicroseconds for {size:,} elements. Goals are for the first backend.\n"
@@ -98,4 +114,6 @@ def report(options):
             print_row(
                 [*cells, f"{ratio:.2f}", f"{share:.0%}", "met" if is_met else "missed"]
             )
+    if not options.workloads:
+        report_patterns(options, place, wait, bandwidth)
     return failures
