@@ -62,11 +62,34 @@ def pad_with(
     return g.concat(parts, axis) if len(parts) > 1 else x
 
 
+def _pad_with_slices(
+    g: ModelGraph, x: Value, axis: int, before: int, after: int, mode: str
+) -> Value:
+    """For borders shorter than the axis. Unlike a gather, this reads whole vectors."""
+    n = x.shape[axis]
+
+    def border(start: int, size: int) -> list[Value]:
+        if size == 0:
+            return []
+        if mode != "edge":
+            return [g.cut(x, axis, start, size, 1 if mode == "wrap" else -1)]
+        shape = (*x.shape[:axis], size, *x.shape[axis + 1 :])
+        return [g.broadcast(g.cut(x, axis, start, 1), shape)]
+
+    starts = {"edge": (0, n - 1), "wrap": (n - before, 0), "reflect": (before, n - 2)}
+    first, last = starts[mode]
+    return g.concat([*border(first, before), x, *border(last, after)], axis)
+
+
 def _pad_from(
     g: ModelGraph, x: Value, axis: int, before: int, after: int, mode: str
 ) -> Value:
     """Pads with elements of `x` itself."""
     n = x.shape[axis]
+    if all(isinstance(size, int) for size in (n, before, after)) and (
+        max(before, after) < n
+    ):
+        return _pad_with_slices(g, x, axis, before, after, mode)
     shape = (*x.shape[:axis], before + n + after, *x.shape[axis + 1 :])
     index = g.elemwise("sub", g.positions(shape, axis), before)
     if mode == "edge":

@@ -195,6 +195,15 @@ def test_layer_norm_far_from_zero():
     np.testing.assert_allclose(y, [-1.3416, -0.4472, 0.4472, 1.3416], 1e-4)
 
 
+@pytest.mark.parametrize("mode", ["edge", "reflect", "wrap"])
+@pytest.mark.parametrize("pads", [(3, 2), (0, 1), (4, 9)])
+def test_borders(mode, pads):
+    node = onnx.helper.make_node("Pad", ["x", "pads"], ["y"], mode=mode)
+    x = np.arange(8, dtype=np.float32).reshape(2, 4)
+    (y,) = Backend.run_node(node, [x, np.array([0, pads[0], 0, pads[1]])])
+    assert y.tolist() == np.pad(x, [(0, 0), pads], mode).tolist()
+
+
 def test_old_opsets(rng):
     model = parse(
         """(float[2, 3, 4] x) => (float[2, 1, 3] y) {
