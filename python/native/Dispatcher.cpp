@@ -129,6 +129,20 @@ static nb::object dispatch(nb::handle self, PyObject *const *arguments,
   return callSlowly(self, arguments, numPositional, keywordNames);
 }
 
+/// For the kinds that this module throws. nanobind keeps its own table private.
+static PyObject *getPythonClass(nb::exception_type type) {
+  switch (type) {
+  case nb::exception_type::index_error:
+    return PyExc_IndexError;
+  case nb::exception_type::type_error:
+    return PyExc_TypeError;
+  case nb::exception_type::value_error:
+    return PyExc_ValueError;
+  default:
+    return PyExc_RuntimeError;
+  }
+}
+
 /// Spares each call a tuple, and nanobind's matching of arguments.
 static PyObject *vectorcall(PyObject *self, PyObject *const *arguments,
                             size_t countAndFlag,
@@ -143,8 +157,7 @@ static PyObject *vectorcall(PyObject *self, PyObject *const *arguments,
   } catch (const std::bad_alloc &) {
     PyErr_NoMemory();
   } catch (const nb::builtin_exception &error) {
-    bool isValue = error.type() == nb::exception_type::value_error;
-    PyErr_SetString(isValue ? PyExc_ValueError : PyExc_TypeError, error.what());
+    PyErr_SetString(getPythonClass(error.type()), error.what());
   } catch (const std::exception &error) {
     PyErr_SetString(PyExc_RuntimeError, error.what());
   }
