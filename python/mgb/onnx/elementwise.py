@@ -111,7 +111,14 @@ def _is_inf(
 
 
 @converts("Clip")
-def _clip(g: ModelGraph, x: Value, min: Any = None, max: Any = None) -> Value:
+def _clip(
+    g: ModelGraph, x: Value, min: Any = None, max: Any = None, *, opset: int
+) -> Value:
+    if opset < 11:
+        # The bounds are attributes, which have defaults, and are of f32 for any input.
+        limits = np.finfo(np.float32)
+        bounds = limits.min if min is None else min, limits.max if max is None else max
+        min, max = (g.cast(g.constant(n, limits.dtype), x.dtype) for n in bounds)
     x = x if min is None else g.elemwise("max", x, min)
     return x if max is None else g.elemwise("min", x, max)
 

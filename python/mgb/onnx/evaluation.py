@@ -27,8 +27,9 @@ def _equal(x: Any, y: Any) -> bool:
 def _truncated(x: Any, y: Any) -> Any:
     if y == 0:
         return 0
-    is_mixed = not isinstance(x, Extent) and (x < 0) != (y < 0)
-    return -(-x // y) if is_mixed else x // y
+    if isinstance(x, Extent):
+        return x.truncated(y)
+    return -(-x // y) if (x < 0) != (y < 0) else x // y
 
 
 # On Python's numbers, and on extents.

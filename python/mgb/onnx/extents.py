@@ -1,5 +1,6 @@
 """Extents that are known only at run time, as polynomials that act like ints."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -7,14 +8,26 @@ from typing import Any, NamedTuple
 
 from .errors import UnsupportedError
 
+_BEYOND_ANY_SIZE = 2**48
+
 
 class Quotient(NamedTuple):
     dividend: "Extent"
     divisor: int
 
 
-# A dimension's name, or a quotient that is not exact.
-Atom = str | Quotient
+class Stretched(NamedTuple):
+    """What several extents broadcast to, any of which may turn out to be 1."""
+
+    extents: tuple["Extent", ...]
+
+    def __repr__(self) -> str:
+        return f"broadcast{self.extents}"
+
+
+# A dimension's name, or what only a built value's type can tell.
+Symbol = str | Stretched
+Atom = Symbol | Quotient  # The quotient is not exact.
 Product = tuple[Atom, ...]
 Terms = Iterable[tuple[Product, int]]
 
@@ -32,9 +45,40 @@ def _total(terms: Terms) -> Any:
     return Extent(tuple(kept)) if any(p for p, _ in kept) else sums[()]
 
 
+def _is_natural(extent: "Extent") -> bool:
+    least = extent.least()
+    return least is not None and least >= 0
+
+
 def as_size(count: Any) -> Any:
     """0 for a negative count. A symbolic one is checked at run time."""
     return count if isinstance(count, Extent) else max(count, 0)
+
+
+def members_of(extent: "Extent") -> tuple["Extent", ...]:
+    """The extents that it is the broadcast of, or else itself."""
+    match extent.terms:
+        case [([Stretched(extents)], 1)]:
+            return extents
+    return (extent,)
+
+
+def _unstretched(number: Any) -> Any:
+    def replace(atom: Atom) -> Any:
+        if isinstance(atom, Stretched):
+            return _unstretched(atom.extents[0])
+        return Extent.of(atom)
+
+    return sum(c * math.prod(map(replace, product)) for product, c in _terms(number))
+
+
+def missing_factor(total: Any, others: Any) -> Any:
+    """For a reshape, which checks the product, so it is safe to guess that extents
+    which broadcast together are equal."""
+    try:
+        return total // others
+    except UnsupportedError:
+        return _unstretched(total) // _unstretched(others)
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,8 +89,8 @@ class Extent:
     terms: tuple[tuple[Product, int], ...]
 
     @staticmethod
-    def named(name: str) -> "Extent":
-        return Extent((((name,), 1),))
+    def of(atom: Atom) -> "Extent":
+        return Extent((((atom,), 1),))
 
     def __add__(self, other: Any) -> Any:
         return _total([*self.terms, *_terms(other)])
@@ -72,13 +116,29 @@ class Extent:
             return -self // -other if other else self._refuse("divides by zero")
         if all(c % other == 0 for product, c in self.terms if product):
             return _total((product, c // other) for product, c in self.terms)
-        return Extent((((Quotient(self, int(other)),), 1),))
+        return Extent.of(Quotient(self, int(other)))
 
     def __rfloordiv__(self, other: Any) -> Any:
         return self._refuse(f"divides {other} by a dimension")
 
     def __mod__(self, other: Any) -> Any:
         return self - self // other * other
+
+    def __rmod__(self, other: Any) -> Any:
+        return self.__rfloordiv__(other)
+
+    def truncated(self, divisor: Any) -> Any:
+        """The quotient, rounded towards zero."""
+        floor = self // divisor
+        if isinstance(divisor, Extent) or floor * divisor == self:
+            return floor
+        if divisor < 0:
+            return -self.truncated(-divisor)
+        if _is_natural(self):
+            return floor
+        # Affine expressions cannot compare, but this is -1 or 0.
+        sign = self // _BEYOND_ANY_SIZE
+        return (self - sign * (divisor - 1)) // divisor
 
     def _cancel(self, divisor: "Extent") -> Any:
         """Divides by `divisor`, but for its first coefficient."""
@@ -96,7 +156,8 @@ class Extent:
     def least(self) -> int | None:
         """A lower bound, if there is a plain one."""
         is_rising = all(
-            c > 0 and all(isinstance(atom, str) for atom in product)
+            c > 0
+            and all(_is_natural(x.dividend) for x in product if isinstance(x, Quotient))
             for product, c in self.terms
             if product
         )
@@ -107,7 +168,7 @@ class Extent:
         if not isinstance(gap, Extent):
             return bool(gap < 0)
         for margin, answer in ((gap, False), (-gap - 1, True)):
-            if (least := margin.least()) is not None and least >= 0:
+            if _is_natural(margin):
                 return answer
         return bool(self._refuse(f"compares it with {other}"))
 
@@ -128,11 +189,11 @@ class Extent:
             f"the size {self} is symbolic, but the node {action}: fix it with dims="
         )
 
-    def format(self, rename: Callable[[str], str]) -> str:
+    def format(self, rename: Callable[[Symbol], str]) -> str:
         """In the syntax of affine expressions."""
 
         def spell(atom: Atom) -> str:
-            if isinstance(atom, str):
+            if not isinstance(atom, Quotient):
                 return rename(atom)
             return f"(({atom.dividend.format(rename)}) floordiv {atom.divisor})"
 

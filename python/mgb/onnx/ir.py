@@ -10,7 +10,7 @@ from .. import _core
 from ..emitter import Emitter
 from ..graph import Node, Value
 from ..layout import Array, DType, Shape
-from .extents import Extent
+from .extents import Extent, Stretched, Symbol, members_of
 from .graph import ModelGraph
 from .importer import import_model
 from .model import Input, Model, Source
@@ -22,21 +22,25 @@ class SymbolicGraph(ModelGraph):
     def __init__(self) -> None:
         super().__init__()
         self._shapes: dict[int, Shape] = {}
-        self._dims: dict[str, int] = {}  # The node of each dimension.
+        self._dims: dict[Symbol, int] = {}  # The node of each dimension.
         self._indices: dict[tuple[Extent, str | None], Value] = {}
 
     def argument(self, declared: Input, fixed: Mapping[str, int]) -> Value:
         shape: Any = tuple(
-            fixed.get(n, Extent.named(n)) if isinstance(n, str) else n
+            fixed.get(n, Extent.of(n)) if isinstance(n, str) else n
             for n in declared.shape
         )
         node = Node("tensor", element_type=_core.type_name(declared.dtype))
         value = self._add(node, shape)
         for axis, name in enumerate(declared.shape):
-            if isinstance(name, str) and name not in (*fixed, *self._dims):
-                dim = Node("dim", (value.position,), attributes=(axis,))
-                self._dims[name] = self._add(dim).position
+            if isinstance(name, str) and name not in fixed:
+                self._define(name, value, axis)
         return value
+
+    def _define(self, symbol: Symbol, value: Value, axis: int) -> None:
+        if symbol not in self._dims:
+            dim = Node("dim", (value.position,), attributes=(axis,))
+            self._dims[symbol] = self._add(dim).position
 
     def constant(self, number: Any, dtype: DType) -> Value:
         if not isinstance(number, Extent):
@@ -72,7 +76,7 @@ class SymbolicGraph(ModelGraph):
             built = node._replace(operands=(*node.operands, *indices))
         value = super()._build(built, plain)
         shape = tuple(
-            self._derive(node, numbers, axis - len(value.shape))
+            self._derive(node, numbers, value, axis - len(value.shape))
             if n == _core.DYNAMIC
             else n
             for axis, n in enumerate(value.shape)
@@ -80,7 +84,7 @@ class SymbolicGraph(ModelGraph):
         self._shapes[value.position] = shape
         return value._replace(shape=shape)
 
-    def _derive(self, node: Node, numbers: Shape, axis: int) -> int:
+    def _derive(self, node: Node, numbers: Shape, result: Value, axis: int) -> Any:
         """A dynamic extent of a node's result. `axis` is negative."""
         if numbers:
             return numbers[axis]
@@ -90,11 +94,18 @@ class SymbolicGraph(ModelGraph):
         is_named = axis + len(shapes[0]) in node.attributes
         if node.name == "Dimshuffle":
             return shapes[0][node.attributes[axis]]
-        if node.name == "Concat" and is_named:
-            return sum(shape[axis] for shape in shapes)
+        if node.name == "Concat":
+            return sum(x[axis] for x in shapes) if is_named else shapes[0][axis]
         if node.name == "Gather" and is_named:
             del shapes[0]
-        return next(x[axis] for x in shapes if len(x) >= -axis and x[axis] != 1)
+        extents: list[Any] = [
+            x[axis] for x in shapes if len(x) >= -axis and x[axis] != 1
+        ]
+        members = tuple(dict.fromkeys(y for x in extents for y in members_of(x)))
+        if len(members) == 1:
+            return members[0]
+        self._define(Stretched(members), result, axis + len(result.shape))
+        return Extent.of(Stretched(members))
 
 
 def to_ir(source: Source, dims: Mapping[str, int] | None = None) -> str:

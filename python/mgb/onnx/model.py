@@ -20,6 +20,8 @@ Opsets = Mapping[str, int]
 _OLDEST_OPSET = 7
 # An operator that has changed since may mean something else.
 _NEWEST_OPSET = 29
+# Dimensions that are called so are unknown, rather than equal.
+_PLACEHOLDERS = ("", "?", "-1", "None")
 
 
 class Input(NamedTuple):
@@ -72,15 +74,19 @@ def _read_tensor(tensor: onnx.TensorProto) -> Array:
     return onnx.numpy_helper.to_array(tensor)
 
 
+def _read_dimension(dim: onnx.TensorShapeProto.Dimension, place: str) -> int | str:
+    if dim.HasField("dim_value") and dim.dim_value >= 0:
+        return dim.dim_value
+    return place if dim.dim_param in _PLACEHOLDERS else dim.dim_param
+
+
 def _read_input(info: onnx.ValueInfoProto) -> Input:
     with blaming(f"input {info.name!r}"):
         if not info.type.HasField("tensor_type"):
             raise UnsupportedError("only tensors are supported")
         tensor = info.type.tensor_type
         shape = tuple(
-            dim.dim_value
-            if dim.HasField("dim_value") and dim.dim_value >= 0
-            else dim.dim_param or f"{info.name}[{axis}]"
+            _read_dimension(dim, f"{info.name}[{axis}]")
             for axis, dim in enumerate(tensor.shape.dim)
         )
         return Input(info.name, dtype_of(tensor.elem_type), shape)

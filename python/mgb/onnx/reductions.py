@@ -34,7 +34,9 @@ def reduce(mode: str, g: ModelGraph, x: Value, axes: Axes) -> Value:
 def mean(g: ModelGraph, x: Value, axes: Axes) -> Value:
     if not is_integer(x):
         return reduce("mean", g, x, axes)
-    return divide(g, reduce("sum", g, x, axes), g.constant(g.count(x, axes), x.dtype))
+    wide = np.dtype(f"{x.dtype.kind}8")
+    total = reduce("sum", g, g.cast(x, wide), axes)
+    return divide(g, total, g.constant(g.count(x, axes), wide))
 
 
 def norm(p: float, g: ModelGraph, x: Value, axes: Axes) -> Value:

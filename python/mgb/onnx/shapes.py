@@ -9,7 +9,7 @@ import numpy as np
 from ..graph import Value
 from ..layout import Array
 from .elementwise import choose, is_integer
-from .extents import as_size
+from .extents import as_size, missing_factor
 from .graph import I64, ModelGraph
 from .registry import converts, dtype_of
 
@@ -80,7 +80,7 @@ def _reshape(g: ModelGraph, x: Value, shape: Value, *, allowzero: int = 0) -> Va
         others = -math.prod(sizes)
         if others == 0 or sizes.count(-1) > 1:
             raise ValueError(f"cannot work out the -1 in {sizes}")
-        sizes[sizes.index(-1)] = math.prod(x.shape) // others
+        sizes[sizes.index(-1)] = missing_factor(math.prod(x.shape), others)
     return g.reshape(x, tuple(sizes))
 
 

@@ -131,6 +131,87 @@ def test_symbolic_dimensions(name, rng):
         assert_matches(compiled(*inputs.values()), model, inputs)
 
 
+@pytest.mark.parametrize("sizes", [(3, 3), (1, 3), (3, 1), (1, 0)])
+def test_sizes_follow_a_broadcast_of_two_dimensions(sizes, rng):
+    model = parse(
+        """(float[m] x, float[n] y) => (int64[1] shape, float[a] tail, float[b] ones) {
+            z = Add(x, y)
+            again = Mul(y, z)
+            shape = Shape(again)
+            tail = Slice(z, last, start, zero, last)
+            unused = Sub(x, y)
+            size = Shape(unused)
+            ones = ConstantOfShape(size)
+        }""",
+        zero=[0],
+        last=[-1],
+        start=[-(2**63)],
+    )
+    inputs = random_inputs(model, rng, m=sizes[0], n=sizes[1])
+    assert_matches(mgb.compile(to_ir(model))(*inputs.values()), model, inputs)
+
+
+def test_reshapes_by_one_of_two_dimensions_that_broadcast(rng):
+    model = parse(
+        """(float[m, 2, 3] x, float[n, 1, 1] y) => (float[m, 6] flat) {
+            z = Add(x, y)
+            rows = Shape<end = 1>(x)
+            shape = Concat<axis = 0>(rows, rest)
+            flat = Reshape(z, shape)
+        }""",
+        rest=[-1],
+    )
+    inputs = random_inputs(model, rng, m=4, n=4)
+    assert_matches(mgb.compile(to_ir(model))(*inputs.values()), model, inputs)
+
+
+def test_placeholders_are_not_one_dimension():
+    model = parse("(float[n, n] x) => (int64[2] shape) { shape = Shape(x) }")
+    for dim in model.graph.input[0].type.tensor_type.shape.dim:
+        dim.dim_param = "?"
+    assert mgb.compile(to_ir(model))(np.ones((2, 3), np.float32)).tolist() == [2, 3]
+
+
+@pytest.mark.parametrize("divisor", [3, -3])
+def test_a_symbolic_quotient_rounds_towards_zero(divisor):
+    model = parse(
+        """(float[n] x) => (float[m] y) {
+            size = Shape(x)
+            excess = Sub(size, five)
+            quotient = Div(excess, divisor)
+            shape = Add(quotient, five)
+            y = ConstantOfShape(shape)
+        }""",
+        five=[5],
+        divisor=[divisor],
+    )
+    compiled = mgb.compile(to_ir(model))
+    for n in range(10):
+        assert len(compiled(np.ones(n, np.float32))) == int((n - 5) / divisor) + 5
+
+
+def test_a_mean_of_integers_does_not_overflow():
+    node = onnx.helper.make_node("ReduceMean", ["x"], ["y"])
+    (y,) = Backend.run_node(node, [np.int32([2**30, 2**30, 2**30 + 4])])
+    np.testing.assert_array_equal(y, np.int32([2**30 + 1]), strict=True)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_an_old_clip_has_default_bounds(dtype):
+    node = onnx.helper.make_node("Clip", ["x"], ["y"], min=0.0)
+    (y,) = Backend.run_node(node, [dtype([-1, 2, np.inf])], opset_version=9)
+    top = np.inf if dtype is np.float16 else float(np.finfo(np.float32).max)
+    assert y.tolist() == [0, 2, top]
+
+
+def test_a_bad_index_is_an_index_error_at_every_call():
+    model = parse("(float[4] x, int64[2] i) => (float[2] y) { y = Gather(x, i) }")
+    prepared = Backend.prepare(model)
+    for _ in range(2):
+        with pytest.raises(IndexError, match="has 4"):
+            prepared.run([np.ones(4, np.float32), np.array([0, 4])])
+
+
 def test_types_keep_what_is_known():
     assert "tensor<?x2x?x4xf32>" in to_ir(MODELS["heads"])
     assert "tensor<3x2x?x4xf32>" in to_ir(MODELS["heads"], {"b": 3})
