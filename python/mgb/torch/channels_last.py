@@ -56,6 +56,14 @@ def _gains(node: Node) -> bool:
     return bool(torch.backends.mkldnn.is_available() if image.is_cpu else groups == 1)
 
 
+def _follows_its_example(node: Node) -> bool:
+    """Should PyTorch keep a node, it passes an image's layout on to a result that is no
+    image to us, whose readers would then find other strides than were traced."""
+    return kind_of(node) is Kind.COMPUTED and not any(
+        x.ndim > 4 or why_unfit(x) for x in tensors_of(node)
+    )
+
+
 class _Conversion:
     def __init__(self, graph: torch.fx.Graph) -> None:
         self._graph = graph
@@ -76,7 +84,7 @@ class _Conversion:
             return
         elif name_of(node) in _POOLS:
             self._adopt(node, _POOLS[name_of(node)])
-        elif kind_of(node) is Kind.COMPUTED:
+        elif _follows_its_example(node):
             is_free = node.kwargs.get("memory_format") in (None, torch.preserve_format)
             results = tensors_of(node)
             if is_free and all(_is_image(x) and is_dense(x) for x in results):

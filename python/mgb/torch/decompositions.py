@@ -12,7 +12,7 @@ import torch
 from torch._decomp import get_decompositions
 from torch.utils._pytree import tree_leaves
 
-from .tensors import inverse, order_of, why_unfit
+from .tensors import inverse, layout_of, order_of, why_unfit
 
 _ACTIVATIONS = """
     _prelu_kernel _prelu_kernel_backward celu elu elu_backward gelu_backward glu
@@ -51,6 +51,9 @@ _ROUNDED_WITHIN = ("logit", "logsumexp")
 def _full_like(x: torch.Tensor, value: Any, **options: Any) -> Any:
     """PyTorch has none. With this, `x` need not be kept only for its shape."""
     if options.pop("memory_format", None) not in (None, torch.preserve_format):
+        return NotImplemented
+    # A stride of 0 does not say where PyTorch would put that axis.
+    if 0 in layout_of(x).strides:
         return NotImplemented
     given = {name: option for name, option in options.items() if option is not None}
     order = order_of(x)

@@ -6,7 +6,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from support.pytorch import EXACTLY, check, compile_with_report, random
+from support.pytorch import EXACTLY, assert_as_eager, check, compile_with_report, random
 
 pytestmark = pytest.mark.frameworks
 
@@ -111,8 +111,49 @@ def test_gathers():
 @pytest.mark.parametrize("index", [-1, 4])
 def test_an_embedding_refuses_an_index_out_of_range(index):
     compiled, _ = compile_with_report(lambda i, x: F.embedding(i, x) + 1)
-    with pytest.raises(IndexError):
-        compiled(torch.tensor([0, index]), random(4, 8))
+    for _ in range(2):
+        with pytest.raises(IndexError):
+            compiled(torch.tensor([0, index]), random(4, 8))
+
+
+def test_a_tensor_like_an_expanded_one_has_eager_strides():
+    def function(x):
+        wide = x.expand(4, 3, 5)
+        return torch.full_like(wide, 2), torch.zeros_like(wide).view(-1)
+
+    x = random(3, 5)
+    found = compile_with_report(function)[0](x)
+    torch.testing.assert_close(found, function(x), check_stride=True)
+
+
+def test_a_scatter_may_come_to_cover_fewer_rows():
+    def function(x, index):
+        return x.scatter(1, index, 2.0)
+
+    compiled, _ = compile_with_report(function, dynamic=None)
+    for rows, covered in ((3, 3), (4, 4), (6, 4)):
+        arguments = random(rows, 5), torch.arange(covered)[:, None]
+        assert compiled(*arguments).equal(function(*arguments))
+
+
+def test_the_gradient_of_a_loss_is_taken_with_dynamic_shapes():
+    compiled, report = compile_with_report(
+        lambda x, target: F.cross_entropy(x, target), dynamic=True
+    )
+    x, target = random(3, 5).requires_grad_(), torch.tensor([4, 0, 2])
+    assert_as_eager(compiled, F.cross_entropy, x, target)
+    assert not report.left
+
+
+def test_what_pytorch_computes_from_a_convolution_has_eager_strides():
+    def function(x, weight):
+        y = F.conv2d(x, weight)
+        volume = y.long() // x.new_ones(2, 1, 1, 1, 1).long()
+        return (y * 1j).view(2, -1), volume.view(2, -1)
+
+    x, weight = (random(n, 3, 4, 4).round() for n in (2, 5))
+    compiled, _ = compile_with_report(function)
+    assert_as_eager(compiled, function, x, weight[..., 2:, 2:].contiguous())
 
 
 def test_activations_and_their_gradients():

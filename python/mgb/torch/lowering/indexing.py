@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from torch.fx.experimental.symbolic_shapes import statically_known_true, sym_eq
+
 from ...graph import NEW_AXIS, Value
+from ..tensors import example_of
 from .op import I64, Kind, Op, UnsupportedError, is_float, lowers, replaced, wrap_axis
 
 
@@ -83,7 +86,11 @@ def _index(op: Op, x: Value, indices: Sequence[Value | None]) -> Value:
 def _mark(op: Op, x: Value, dim: int, index: Value, value: float) -> Value:
     """One index for each row, as in the gradient of a loss, is a comparison."""
     axis = wrap_axis(dim, x)
-    if not x.shape or index.shape != replaced(x.shape, axis, 1):
+    target, positions = (example_of(op.node.args[i]).shape for i in (0, 2))
+    # Sizes that are equal only in the traced call do not count.
+    if not x.shape or not statically_known_true(
+        sym_eq(tuple(positions), replaced(target, axis, 1))
+    ):
         raise UnsupportedError("it sets other than one element in each row")
     op.require_fit(value, op.dtype)
     extent = x.shape[axis]
