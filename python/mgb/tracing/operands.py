@@ -9,7 +9,7 @@ from .. import _core
 from ..devices import snapshot
 from ..foreign import Adapter
 from ..graph import Value
-from ..layout import DType, Layout, View
+from ..layout import DType, Layout
 from ..plan import leaves_of
 from .array import Tracer, check_open, new_array, record
 from .known import is_known, settled
@@ -47,19 +47,17 @@ def as_array(trace: Trace, operand: Any) -> Tracer:
     except TypeError as error:
         raise trace.refuse(str(error), OUTSIDE) from None
     if type(array) is _core.DeviceArray:
-        return _lift(trace, snapshot(array))
+        copy = snapshot(array)
+        return _read_only(trace, trace.lift(copy), Layout.of(copy))
     if type(array) is not np.ndarray:
         raise trace.refuse_type(type(number).__name__)
     trace.check_type(array.dtype)
-    # The function may go on to change it.
-    is_steady = trace.state.stays_unchanged(array)
-    return _lift(trace, array if is_steady else array.copy("K"))
+    return _read_only(trace, *trace.capture(array))
 
 
-def _lift(trace: Trace, array: View) -> Tracer:
+def _read_only(trace: Trace, value: Value, layout: Layout) -> Tracer:
     """A real array that the function has captured, or had from untraced code."""
-    memory = Memory(array.dtype, trace.lift(array))
-    return Tracer(trace, memory, Layout.of(array), is_writeable=False)
+    return Tracer(trace, Memory(value.dtype, value), layout, is_writeable=False)
 
 
 def promotion_type(operand: Operand) -> Any:
@@ -76,6 +74,14 @@ def converted(trace: Trace, operand: Operand, dtype: DType) -> Value:
 
 def layouts_of(operands: Iterable[Operand]) -> list[Layout]:
     return [x._layout for x in operands if isinstance(x, Tracer)]
+
+
+def check_destination(trace: Trace, array: Any) -> None:
+    if not isinstance(array, Tracer):
+        raise trace.refuse(
+            "cannot write a traced value into an array that is not traced",
+            "Pass that array as an argument. For a local one, write `a = a + b`.",
+        )
 
 
 def deliver(
@@ -95,11 +101,7 @@ def deliver(
                 "Use np.where, or give out=.",
             )
         return result
-    if not isinstance(out, Tracer):
-        raise trace.refuse(
-            "cannot write a traced value into an array that is not traced",
-            "Pass that array as an argument. For a local one, write `a = a + b`.",
-        )
+    check_destination(trace, out)
     if not np.can_cast(result.dtype, out.dtype, casting):
         raise TypeError(
             f"cannot cast the result from {result.dtype} to {out.dtype} "

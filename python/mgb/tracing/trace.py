@@ -72,6 +72,7 @@ class Trace:
         self.pinned: set[int] = set()
         self.scalar_results: dict[Any, Any] = {}
         self._scalar_inputs: dict[Any, Value] = {}
+        self._captures: dict[Any, tuple[Array, Value]] = {}
 
     def refuse(self, problem: str, way_out: str) -> TraceError:
         """An error to raise. It ends the trace even if the function catches it."""
@@ -120,6 +121,17 @@ class Trace:
         source = self.tape.constant(array)
         return self.graph.array_input(array.dtype, Layout.of(array), source)
 
+    def capture(self, array: Array) -> tuple[Value, Layout]:
+        """What a real array holds now. A loop may use it often, but passes it once."""
+        is_steady = self.state.stays_unchanged(array)
+        key = id(array) if is_steady else _sketch(array)
+        last = self._captures.get(key)
+        if not last or not (is_steady or _have_same_bits(array, last[0])):
+            # Unless it is steady, the function may go on to change it.
+            passed = array if is_steady else array.copy("K")
+            last = self._captures[key] = passed, self.lift(passed)
+        return last[1], Layout.of(last[0])
+
     def scalar(self, register: int, dtype: DType) -> Value:
         if (key := (register, dtype)) not in self._scalar_inputs:
             self._scalar_inputs[key] = self.graph.scalar_input(dtype, register)
@@ -139,6 +151,17 @@ class Trace:
         if key not in self._scalar_inputs:
             self._scalar_inputs[key] = self.scalar(self.tape.constant(converted), dtype)
         return self._scalar_inputs[key]
+
+
+def _sketch(array: Array) -> tuple[Any, ...]:
+    """Tells most different arrays apart, in a time that their size does not change."""
+    sample = array.flat[:: array.size // 64 + 1]
+    return array.dtype, array.shape, array.strides, sample.tobytes()
+
+
+def _have_same_bits(first: Array, second: Array) -> bool:
+    bits = f"u{first.itemsize}"
+    return np.array_equal(first.view(bits), second.view(bits))
 
 
 # A context variable, so that no other thread sees it.

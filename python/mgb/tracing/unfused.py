@@ -13,7 +13,7 @@ from ..graph import Value
 from ..layout import Array, DType, Layout, Shape
 from ..plan import leaves_of
 from .array import ScalarTracer, Tracer, new_array
-from .operands import as_array, deliver
+from .operands import as_array, check_destination, deliver
 from .registry import UNFUSED, implements
 from .scalar import example, pinned, scalar_value
 from .trace import OUTSIDE, Trace
@@ -54,6 +54,7 @@ class _Result(NamedTuple):
     order: list[int]
     is_scalar: bool
     is_view: bool
+    argument: int | None  # The input that it is, as the edges given to `histogram` are.
 
 
 def _as_scalar(array: Array) -> Any:
@@ -75,7 +76,7 @@ class _Call:
         self, trace: Trace, function: Any, name: str, args: Any, kwargs: Any
     ) -> None:
         self.trace, self.function, self.name = trace, function, name
-        self.arrays: list[Tracer] = []
+        self.arrays: dict[int, Tracer] = {}  # By position among the inputs.
         self.inputs: list[Value] = []
         self.operands: list[_Operand] = []
         self.tree = _core.map_leaves(lambda _: None, (args, kwargs))
@@ -89,7 +90,7 @@ class _Call:
             return self._add(value, Layout((), ()), _as_number, number)
         if isinstance(leaf, Tracer) or hasattr(type(leaf), "__dlpack__"):
             array = as_array(self.trace, leaf)
-            self.arrays.append(array)
+            self.arrays[len(self.inputs)] = array
             restore = _as_scalar if isinstance(array, ScalarTracer) else _as_is
             return self._add(array._read(), array._layout, restore)
         if type(leaf) is slice or isinstance(number, _CONSTANTS):
@@ -129,6 +130,7 @@ class _Call:
         with np.errstate(all="ignore"):
             found = self.binder()(self.function, samples)
         arrays = list(map(np.asarray, leaves_of(found)))
+        positions = {id(x): i for i, x in enumerate(samples)}
         return found, [
             _Result(
                 x.dtype,
@@ -136,6 +138,7 @@ class _Call:
                 Layout.of(x).order,
                 not isinstance(leaf, np.ndarray),
                 any(np.may_share_memory(x, sample) for sample in samples),
+                positions.get(id(leaf)),
             )
             for leaf, x in zip(leaves_of(found), arrays, strict=True)
         ]
@@ -221,7 +224,7 @@ def call_in_library(
         stored = library.call(trace.graph, call.routine(run, orders), inputs, types)
         return list(map(trace.graph.dimshuffle, stored, inverses))
 
-    if out is None and any(x.is_view for x in results):
+    if out is None and any(x.is_view and x.argument is None for x in results):
         if (count, len(results)) != (1, 1):
             raise trace.refuse(f"cannot trace the view that {name} gives", OUTSIDE)
         layout = Layout.dense(results[0].shape, results[0].order)
@@ -229,6 +232,8 @@ def call_in_library(
         return call.arrays[0]._view(view, layout, is_writeable=False)
     arrays = (
         new_array(trace, value, Layout.dense(x.shape, x.order), x.is_scalar)
+        if x.argument is None
+        else call.arrays[x.argument]
         for value, x in zip(compute(*call.inputs), results, strict=True)
     )
     given = _core.map_leaves(lambda _: next(arrays), tree)
@@ -239,11 +244,7 @@ def call_in_library(
 
 def update_in_library(trace: Trace, function: Any, x: Tracer, *args: Any) -> None:
     """`function(x, *args)`, which changes `x`, on a copy that then replaces it."""
-    if not isinstance(x, Tracer):
-        raise trace.refuse(
-            "cannot write a traced value into an array that is not traced",
-            "Pass that array as an argument.",
-        )
+    check_destination(trace, x)
     name = "x[indices] = y" if function is operator.setitem else name_of(function)
     call = _Call(trace, function, name, (x, *args), {})
     apply = call.binder()

@@ -106,3 +106,11 @@ def test_a_view_keeps_the_values_that_it_had():
         return first, np.cumsum(before, 0)
 
     check(f, numbers(4, 4))
+
+
+def test_an_argument_that_comes_back_is_the_same_array():
+    def f(x, edges):
+        np.linalg.matrix_power(x, 1)[0] = 2
+        return np.histogram(x, edges), np.histogram(x, np.linspace(0, 8, 3))
+
+    check(f, numbers(3, 3), np.array([0.0, 2.5, 9.0]))

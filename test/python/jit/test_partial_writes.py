@@ -119,6 +119,31 @@ def test_a_loop_passes_each_scalar_once():
     assert mgb.jit(f).ir(numbers(20), 0.5).splitlines()[0].count("f32,") == 1
 
 
+def test_a_loop_passes_each_captured_array_once():
+    gains, turn = numbers(4), np.roll(np.eye(4, dtype=np.float32), 1, 0)
+
+    def f(x):
+        for _ in range(5):
+            x = np.dot(turn.T, x) + gains
+        return x
+
+    check(f, numbers(4))
+    parameters = mgb.jit(f).ir(numbers(4)).splitlines()[0].partition("->")[0]
+    assert parameters.count("tensor<") == 3
+
+
+def test_a_real_array_is_passed_again_once_it_has_changed():
+    def f(x):
+        signs = np.tri(4, dtype=np.float32)[0]
+        for _ in range(3):
+            x = np.copysign(x, signs) + 1
+            signs *= -1
+            signs[0] = 1
+        return x, np.copysign(x, signs)
+
+    check(f, numbers(4))
+
+
 def test_a_long_trace_names_its_loop(monkeypatch):
     monkeypatch.setattr(loops, "_LONG_TRACE", 100)
     monkeypatch.setattr(loops, "_MAX_TRACE", 1000)
