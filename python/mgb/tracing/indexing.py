@@ -222,6 +222,16 @@ class _Advanced:
             deliver(trace, _take(listed, [origins], self.axis), view, is_set)
 
 
+def _positions(x: Tracer, axis: int, indices: Tracer) -> Value:
+    if 0 not in indices._layout.shape and not x._layout.shape[axis]:
+        raise IndexError(f"every index is out of bounds for axis {axis} with size 0")
+    # As in NumPy, the largest of these are negative, and count from the end.
+    is_wrapped = indices.dtype == np.uint64
+    return converted(
+        x._trace, indices, np.dtype(np.intp) if is_wrapped else indices.dtype
+    )
+
+
 def _take(x: Tracer, indices: list[Any], axis: int) -> Tracer:
     trace = x._trace
     if isinstance(first := indices[0], Selection) and axis == 0 and len(indices) == 1:
@@ -232,7 +242,8 @@ def _take(x: Tracer, indices: list[Any], axis: int) -> Tracer:
     except ValueError:
         shapes = " ".join(str(index.shape) for index in operands)
         raise IndexError(f"indexing arrays of shapes {shapes} do not match") from None
-    value = trace.graph.take(x._read(), [index._read() for index in operands], axis)
+    positions = [_positions(x, axis + i, index) for i, index in enumerate(operands)]
+    value = trace.graph.take(x._read(), positions, axis)
     # NumPy lays the indices' axes outermost, and keeps the order of the others.
     added = range(axis, axis + len(shape))
     rest = [a for a in x._layout.order if not axis <= a < axis + len(indices)]
@@ -317,5 +328,5 @@ def _take_along_axis(trace: Trace, arr: Any, indices: Any, axis: Any = -1) -> Tr
         raise IndexError("`indices` must be an integer array")
     if positions.ndim != x.ndim:
         raise ValueError("`indices` and `arr` must have the same number of dimensions")
-    value = trace.graph.gather(x._read(), [positions._read()], [axis])
+    value = trace.graph.gather(x._read(), [_positions(x, axis, positions)], [axis])
     return new_array(trace, value, Layout.dense(value.shape))

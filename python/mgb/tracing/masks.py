@@ -7,6 +7,7 @@ select, and a reduction has the mask as its `where`.
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 from .. import _core
 from ..graph import Value
@@ -65,14 +66,10 @@ class Selection(Unsized):
             return self._map(Tracer.astype, *args, **kwargs)
         if function in _ELEMENTWISE:
             return self._map(function, *args, **kwargs)
-        is_safe = function in _EXTREMES and "initial" in kwargs
-        if (is_safe or function in _REDUCTIONS) and args[0] is self and len(args) < 3:
+        if function is np.count_nonzero:
+            return np.sum(self.astype(bool), *args[1:], **kwargs)
+        if function in _REDUCTIONS + _EXTREMES and args[0] is self and len(args) < 3:
             return self._reduce(function, *args[1:], **kwargs)
-        if function in _EXTREMES:
-            raise self._trace.refuse(
-                f"{name} of `x[mask]` fails if the mask selects nothing",
-                "Give initial=, as in x[mask].max(initial=-np.inf).",
-            )
         return self._refuse()
 
     def _map(self, function: Any, *args: Any, **kwargs: Any) -> Any:
@@ -97,14 +94,31 @@ class Selection(Unsized):
         return _core.map_leaves(wrap, results)
 
     def _reduce(self, function: Any, axis: Any = None, **kwargs: Any) -> Any:
-        is_along_mask = axis in (self._axis, self._axis - self.ndim)
-        if kwargs.keys() & {"keepdims", "where", "mean"} or not (
-            axis is None or is_along_mask
-        ):
+        axes = normalize_axis_tuple(
+            range(self.ndim) if axis is None else axis, self.ndim
+        )
+        if kwargs.keys() & {"where", "mean"}:
             self._refuse()
-        axes = range(self._axis, self._axis + len(self._mask.shape))
-        axis = None if axis is None else tuple(axes)
-        return function(self._whole, axis, where=self._where, **kwargs)
+        width = len(self._mask.shape)
+        before = tuple(a for a in axes if a < self._axis)
+        after = tuple(a + width - 1 for a in axes if a > self._axis)
+        keeps_axes = kwargs.get("keepdims")
+        if self._axis not in axes:
+            if "out" in kwargs:
+                self._refuse()
+            whole = function(self._whole, before + after, **kwargs)
+            start = self._axis if keeps_axes else self._axis - len(before)
+            return Selection(whole, self._mask, start)
+        if keeps_axes:
+            self._refuse()
+        if function in _EXTREMES and "initial" not in kwargs:
+            raise self._trace.refuse(
+                f"numpy.{function.__name__} of `x[mask]` fails if the mask selects "
+                "nothing",
+                "Give initial=, as in x[mask].max(initial=-np.inf).",
+            )
+        along = (*before, *range(self._axis, self._axis + width), *after)
+        return function(self._whole, along, where=self._where, **kwargs)
 
     def look_up(self, table: Tracer) -> "Selection":
         """`table[self]`, in which only the selected indices need be in range."""

@@ -38,7 +38,7 @@ def as_array(trace: Trace, operand: Any) -> Tracer:
     if _core.is_number(number) or type(number) is bool:
         dtype = np.result_type(number)
         return new_array(trace, scalar_value(trace, operand, dtype), Layout((), ()))
-    if type(operand) in (list, tuple):
+    if type(operand) in (list, tuple, range):
         if not all(map(is_known, leaves_of(operand))):
             return record(trace, np.array, "numpy.array", operand)  # type: ignore[no-any-return]
         operand = np.array(operand)
@@ -76,12 +76,13 @@ def layouts_of(operands: Iterable[Operand]) -> list[Layout]:
     return [x._layout for x in operands if isinstance(x, Tracer)]
 
 
-def check_destination(trace: Trace, array: Any) -> None:
+def as_destination(trace: Trace, array: Any) -> Tracer:
     if not isinstance(array, Tracer):
         raise trace.refuse(
             "cannot write a traced value into an array that is not traced",
             "Pass that array as an argument. For a local one, write `a = a + b`.",
         )
+    return array
 
 
 def deliver(
@@ -101,19 +102,19 @@ def deliver(
                 "Use np.where, or give out=.",
             )
         return result
-    check_destination(trace, out)
-    if not np.can_cast(result.dtype, out.dtype, casting):
+    destination = as_destination(trace, out)
+    if not np.can_cast(result.dtype, destination.dtype, casting):
         raise TypeError(
-            f"cannot cast the result from {result.dtype} to {out.dtype} "
+            f"cannot cast the result from {result.dtype} to {destination.dtype} "
             f"with casting rule {casting!r}"
         )
-    value = converted(trace, result, as_array(trace, out).dtype)
+    value = converted(trace, result, as_array(trace, destination).dtype)
     if where is not True:
         value = trace.graph.elemwise(
-            "select", as_mask(trace, where), value, out._read()
+            "select", as_mask(trace, where), value, destination._read()
         )
-    out._write(trace.graph.broadcast(value, out.shape))
-    return out
+    destination._write(trace.graph.broadcast(value, destination.shape))
+    return destination
 
 
 def as_mask(trace: Trace, where: Any) -> Value:

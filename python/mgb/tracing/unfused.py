@@ -13,7 +13,7 @@ from ..graph import Value
 from ..layout import Array, DType, Layout, Shape
 from ..plan import leaves_of
 from .array import ScalarTracer, Tracer, new_array
-from .operands import as_array, check_destination, deliver
+from .operands import as_array, as_destination, deliver
 from .registry import UNFUSED, implements
 from .scalar import example, pinned, scalar_value
 from .trace import OUTSIDE, Trace
@@ -172,7 +172,15 @@ class _Call:
                 return tree, [_enlarged(*pair, restored) for pair in pairs]
             except Exception:  # The real shapes give the answer, or NumPy's own error.
                 pass
-        return self._probe({})
+        try:
+            return self._probe({})
+        except ValueError as error:
+            if "read-only" not in str(error):
+                raise
+        raise self.trace.refuse(
+            f"cannot trace {self.name} where it writes to an array that it is given",
+            "Assign its result, or give out= by keyword.",
+        )
 
 
 def _identity(shape: Shape) -> Array:
@@ -204,7 +212,6 @@ def _store(name: str, results: list[Any], outputs: Sequence[Array]) -> None:
 def call_in_library(
     trace: Trace, function: Any, name: str, *args: Any, out: Any = None, **kwargs: Any
 ) -> Any:
-    # Given by position, an array to fill would be a read-only input.
     call = _Call(trace, function, name, args, kwargs)
     tree, results = call.infer()
     for result in results:
@@ -244,7 +251,7 @@ def call_in_library(
 
 def update_in_library(trace: Trace, function: Any, x: Tracer, *args: Any) -> None:
     """`function(x, *args)`, which changes `x`, on a copy that then replaces it."""
-    check_destination(trace, x)
+    x = as_destination(trace, x)
     name = "x[indices] = y" if function is operator.setitem else name_of(function)
     call = _Call(trace, function, name, (x, *args), {})
     apply = call.binder()

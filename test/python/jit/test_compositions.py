@@ -278,6 +278,8 @@ def test_logsumexp_of_special_values():
         lambda x: x[x],
         lambda x: x[1.0],
         lambda x: x[..., ...],
+        lambda x: x[:0][x.astype(int)],
+        lambda x: np.take_along_axis(x[:0], x.astype(int), 0),
         lambda x: x.__setitem__(x.argmax() + 9, 0),
         lambda x: x.__setitem__(x.astype(int), 0),
         lambda x: x.__setitem__([5], 0),

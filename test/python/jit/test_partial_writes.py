@@ -45,6 +45,8 @@ def at_indices(x, y):
     y[x.argmax() % 4][1:] = 7
     np.add.at(x, (y[0].astype(int) % 2, 0), y[1])
     x[1].sort()
+    x[3] = range(4)
+    x[2] = y[0][x[3].astype(np.uint64) - 1]
     np.fill_diagonal(y[1:], x[0, 0])
 
 
@@ -66,6 +68,21 @@ def test_masked_assignments_are_one_kernel():
 
     explanation = mgb.jit(f).explain(numbers(50), numbers(50))
     assert (len(explanation.kernels), explanation.calls) == (1, ())
+
+
+def test_a_selection_is_reduced_along_any_axes():
+    def f(x):
+        rows, cells = x[:, 0, 0] > 3, x[0] > 3
+        x[rows] -= x[rows].max((1, 2), keepdims=True)
+        x[1][cells] = x[:, cells].sum(0)
+        return (
+            x[rows].min(-1).sum(0),
+            x[:, cells].sum(1),
+            x[:, rows].sum((0, 1)),
+            np.count_nonzero(x[x < 2]),
+        )
+
+    check(f, numbers(5, 5, 3))
 
 
 def test_masks_that_are_equal_only_in_this_call_are_refused():

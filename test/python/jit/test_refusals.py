@@ -38,6 +38,8 @@ def swallow(x):
         (lambda x: np.unique(x), 0, "cannot trace numpy.unique"),
         (lambda x: x.nonzero(), 0, "cannot trace ndarray.nonzero"),
         (lambda x: np.add.at(TABLE, [0], x[0]), 0, "Pass that array as an argument"),
+        (lambda x: np.nan_to_num(x, copy=False), 0, "nan_to_num where it writes"),
+        (lambda x: np.cumsum(x, 0, None, x), 0, "out= by keyword"),
         (lambda x: x.flags, 0, "cannot trace ndarray.flags"),
         (lambda x: np.add.reduceat(x, [0]), 0, "cannot trace add.reduceat"),
         (lambda x: np.frompyfunc(abs, 1, 1)(x), 0, "cannot trace the ufunc abs"),
