@@ -22,6 +22,8 @@ from .unfused import update_in_library
 from .views import Picked, Window
 
 _WHOLE = slice(None)
+# An assignment to this many known places, such as a swap of rows, writes only them.
+_MAX_SEPARATE_PLACES = 4
 
 
 def _is_basic(item: Any) -> bool:
@@ -206,7 +208,6 @@ class _Advanced:
             update_in_library(view._trace, operator.setitem, view, index, source)
 
     def _assign_at_known_places(self, source: Any) -> None:
-        """Each element looks up where in `source` it comes from, if anywhere."""
         view, trace = self.view, self.view._trace
         end = self.axis + sum(map(_width, self.arrays))
         before, after = view.shape[: self.axis], view.shape[end:]
@@ -215,9 +216,14 @@ class _Advanced:
         shape, count = origins[index].shape, origins[index].size
         origins[index] = np.arange(count).reshape(shape)
         value = _fitted(trace, source, view.dtype, (*before, *shape, *after))
-        if count:
-            value = trace.graph.reshape(value, (*before, count, *after))
-            listed = new_array(trace, value, Layout.dense(value.shape))
+        value = trace.graph.reshape(value, (*before, count, *after))
+        listed = new_array(trace, value, Layout.dense(value.shape))
+        if count <= _MAX_SEPARATE_PLACES:
+            leading = [_WHOLE] * self.axis
+            for place in np.argwhere(origins >= 0):
+                view[(*leading, *place)] = listed[(*leading, origins[tuple(place)])]
+        else:
+            # Each element looks up where in `source` it comes from, if anywhere.
             is_set = np.expand_dims(origins >= 0, tuple(range(-len(after), 0)))
             deliver(trace, _take(listed, [origins], self.axis), view, is_set)
 

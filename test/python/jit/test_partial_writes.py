@@ -45,6 +45,9 @@ def at_indices(x, y):
     y[x.argmax() % 4][1:] = 7
     np.add.at(x, (y[0].astype(int) % 2, 0), y[1])
     x[1].sort()
+    y[[0, 3, 0, -1, 1], [1, 2, 1, 2, 0]] = np.arange(5)
+    y[:, [1, -1]] = y[:, [-1, 1]]
+    y[[]] = 0
     x[3] = range(4)
     x[2] = y[0][x[3].astype(np.uint64) - 1]
     np.fill_diagonal(y[1:], x[0, 0])
@@ -118,6 +121,18 @@ def test_a_stencil_step_is_one_kernel_that_copies_nothing():
     kernels = mgb.jit(relax).explain(a, b, 5).kernels
     assert [x.bytes_written for x in kernels] == [400] * 10
     check(relax, a, b, 5)
+
+
+def test_a_swap_of_rows_costs_the_same_in_a_taller_matrix():
+    def swap(x):
+        x[[3, 70]] = x[[70, 3]]
+
+    def bytes_written(rows):
+        kernels = mgb.jit(swap).explain(numbers(rows, 10)).kernels
+        return sum(x.bytes_written for x in kernels)
+
+    assert bytes_written(100) == bytes_written(1000)
+    check(swap, numbers(100, 10))
 
 
 def test_slices_of_other_lengths_share_code():
