@@ -159,6 +159,7 @@ void emptyPool() {
 }
 
 /// Through this, NumPy frees an array's block, or changes it for another.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is constant.
 static constinit PyDataMem_Handler handler = {
     .name = "mgb",
     .version = 1,

@@ -38,4 +38,5 @@ class SkipSystemHeaders : public PluginASTAction {
 } // namespace
 
 static FrontendPluginRegistry::Add<SkipSystemHeaders>
+    // NOLINTNEXTLINE(bugprone-throwing-static-initialization): only links it.
     registration("skip-system-headers", "Hides system headers from checks");
