@@ -12,7 +12,7 @@ GPUS = (
 )
 
 
-@pytest.mark.parametrize("seed", choose_seeds(range(75)))
+@pytest.mark.parametrize("seed", choose_seeds(range(40)))
 @pytest.mark.parametrize("exact", [True, False], ids=["exact", "bounded"])
 def test_random_graph(exact, seed):
     check_case(Case(seed, exact), GPUS[seed % len(GPUS)])

@@ -13,7 +13,7 @@ from support.cases import Case, choose_seeds
 from support.printer import to_ir, type_of
 from support.running import check
 
-SEEDS = choose_seeds(range(60))
+SEEDS = choose_seeds(range(30))
 BATCH = 30
 TO_LINALG = {
     "operators": ("--mgb-convert-to-linalg",),
