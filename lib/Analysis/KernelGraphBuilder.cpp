@@ -2,6 +2,7 @@
 
 #include "Mgb/Analysis/KernelGraph.h"
 
+#include "IndexQuotients.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
@@ -36,9 +37,6 @@ private:
   void findLayouts();
   LogicalResult findAccesses();
   bool splitDimension();
-  AffineExpr simplifyQuotient(const Polynomial &dividend,
-                              const Polynomial &divisor) const;
-  AffineExpr simplifyQuotients(AffineExpr expr) const;
   Access getOutputAccess(unsigned output) const;
   Access getOperandAccess(Operator op, unsigned operand, const Access &access);
   Access getAtRowStart(const Access &access) const;
@@ -157,40 +155,6 @@ void KernelGraphBuilder::findLayouts() {
   }
 }
 
-/// Drops the dimensions that cannot carry into a quotient: if d < e, then
-/// `(a * e + d) floordiv (b * e)` is `a floordiv b`.
-AffineExpr
-KernelGraphBuilder::simplifyQuotient(const Polynomial &dividend,
-                                     const Polynomial &divisor) const {
-  for (const Polynomial::Term &term : dividend.getTerms()) {
-    if (term.coefficient != 1 || term.atoms.size() != 1 ||
-        !isa<AffineDimExpr>(term.atoms.front()))
-      continue;
-    Polynomial extent(
-        graph.extents[cast<AffineDimExpr>(term.atoms.front()).getPosition()]);
-    auto [a, restOfDividend] = (dividend - Polynomial(term)).divide(extent);
-    auto [b, restOfDivisor] = divisor.divide(extent);
-    if (restOfDividend == 0 && restOfDivisor == 0)
-      return simplifyQuotient(a, b);
-  }
-  return dividend == 0
-             ? shapes.getConstant(0)
-             : dividend.toExpr(context).floorDiv(divisor.toExpr(context));
-}
-
-AffineExpr KernelGraphBuilder::simplifyQuotients(AffineExpr expr) const {
-  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
-  if (!binary)
-    return expr;
-  AffineExpr lhs = simplifyQuotients(binary.getLHS());
-  AffineExpr rhs = simplifyQuotients(binary.getRHS());
-  if (!isDivision(expr))
-    return getAffineBinaryOpExpr(expr.getKind(), lhs, rhs);
-  AffineExpr quotient = simplifyQuotient(Polynomial(lhs), Polynomial(rhs));
-  return expr.getKind() == AffineExprKind::Mod ? lhs - quotient * rhs
-                                               : quotient;
-}
-
 Access KernelGraphBuilder::getOutputAccess(unsigned output) const {
   Access access{AffineExprs(FusionOp(fusion).getMap(output).getResults()), {}};
   return access.map(
@@ -217,8 +181,9 @@ Access KernelGraphBuilder::getOperandAccess(Operator op, unsigned operand,
   requireElements(graph.parallelDims);
   if ((access.getDims() & getDimMask(graph.rowDims)) != 0)
     requireElements(graph.rowDims);
-  return result.map(
-      [&](AffineExpr expr) { return normalize(simplifyQuotients(expr)); });
+  return result.map([&](AffineExpr expr) {
+    return normalize(simplifyQuotients(expr, graph.extents));
+  });
 }
 
 /// A reduction has one value in a row, even where that follows only from
