@@ -17,17 +17,31 @@ is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
 }
 
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Debian 12 has LLVM 22 only in its security archive, which debootstrap leaves out.
+update_apt() {
+  local list=/etc/apt/sources.list.d/bookworm-security.list
+  as_root apt-get update -qq
+  if grep -qx VERSION_CODENAME=bookworm /etc/os-release && ! apt-cache show clang-22 &>/dev/null; then
+    echo "Adding Debian's security archive, which has LLVM 22, as $list"
+    as_root tee "$list" <<<'deb http://deb.debian.org/debian-security bookworm-security main'
+    as_root apt-get update -qq
+  fi
+}
+
 install_packages() {
-  local missing=() as_root=() package
+  local missing=() package
   for package; do
     is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
 
-  ((EUID == 0)) || as_root=(sudo)
   echo "Installing with apt: ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  update_apt
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
