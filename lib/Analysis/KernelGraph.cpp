@@ -41,6 +41,11 @@ int64_t KernelGraph::getStagedBytes(ArrayRef<NodeId> ids) const {
   return bytes;
 }
 
+unsigned KernelGraph::getPositionBits() const {
+  std::optional<int64_t> length = getConstant(getSize(getRowDims()));
+  return length && llvm::isInt<32>(*length) ? 32 : 64;
+}
+
 SmallVector<NodeId> KernelGraph::getRowValues() const {
   llvm::SetVector<NodeId> ids;
   auto add = [&](NodeId id) {

@@ -29,27 +29,31 @@ static TypedAttr getIdentity(Mode combiner, Type type) {
 }
 
 Accumulators::Accumulators(ImplicitLocOpBuilder &builder,
-                           ArrayRef<ReduceOp> ops, unsigned lanes, bool isLong)
-    : builder(builder) {
+                           ArrayRef<ReduceOp> ops, Form form)
+    : builder(builder),
+      positionType(builder.getIntegerType(form.positionBits)) {
   auto addState = [&](TypedAttr value) -> unsigned {
     Type like = builder.getI1Type();
     state.push_back(emitConstant(
-        builder, value, lanes == 0 ? like : VectorType::get(lanes, like)));
+        builder, value,
+        form.lanes == 0 ? like : VectorType::get(form.lanes, like)));
     return state.size() - 1;
   };
   for (ReduceOp op : ops) {
     Type type = getElementTypeOrSelf(op.getInput());
     if (isHalfFloat(type))
       type = builder.getF32Type();
+    else if (type.isInteger(1) && form.keepsBoolsAsBytes)
+      type = builder.getIntegerType(8, /*isSigned=*/false);
     reductions.push_back(
         {op, type, addState(getIdentity(getCombiner(op.getMode()), type)), {}});
     // The identity wins only if every element equals it, the first included.
     if (op.givesPosition())
-      addState(builder.getI64IntegerAttr(0));
+      addState(builder.getZeroAttr(positionType));
   }
   numPartials = state.size();
   for (Reduction &reduction : reductions) {
-    if (isLong && isa<FloatType>(reduction.type) &&
+    if (form.isLong && isa<FloatType>(reduction.type) &&
         getCombiner(reduction.op.getMode()) == Mode::ADD)
       reduction.total = addState(builder.getZeroAttr(reduction.type));
   }
@@ -98,6 +102,8 @@ SmallVector<Value, 2> Accumulators::combine(const Reduction &reduction,
 
 void Accumulators::add(ValueRange elements, Value position, Value mask,
                        bool isInOrder) {
+  if (needsPosition())
+    position = emitCast(builder, position, builder.getI64Type(), positionType);
   for (auto [reduction, element] : llvm::zip_equal(reductions, elements)) {
     Value term =
         emitCast(builder, element,
@@ -189,10 +195,10 @@ SmallVector<Value> Accumulators::finish(Value count) {
             vector::BroadcastOp::create(builder, result.getType(), divisor);
       result = arith::DivFOp::create(builder, result, divisor);
     }
-    if (!reduction.op.givesPosition())
-      result = emitCast(builder, result, reduction.type,
-                        getElementTypeOrSelf(reduction.op.getType()));
-    results.push_back(result);
+    results.push_back(
+        emitCast(builder, result,
+                 reduction.op.givesPosition() ? positionType : reduction.type,
+                 getElementTypeOrSelf(reduction.op.getType())));
   }
   return results;
 }

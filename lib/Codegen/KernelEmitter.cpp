@@ -153,7 +153,9 @@ Accumulators KernelEmitter::createAccumulators(unsigned lanes, bool isLong) {
   auto reductions = llvm::map_to_vector(getReductions(), [&](NodeId id) {
     return cast<ReduceOp>(graph.getNodes()[id].op);
   });
-  return {builder, reductions, lanes, isLong};
+  return {builder,
+          reductions,
+          {lanes, isLong, /*keepsBoolsAsBytes=*/true, graph.getPositionBits()}};
 }
 
 bool KernelEmitter::hasLongRows() {

@@ -108,7 +108,7 @@ Value NodeEmitter::emitCompute(const KernelNode &node, ValueRange inputs) {
   if (auto reduce = dyn_cast<ReduceOp>(node.op)) {
     // All of its axes have extent 1.
     unsigned lanes = getLanes(inputs.front());
-    Accumulators one(builder, reduce, lanes, /*isLong=*/false);
+    Accumulators one(builder, reduce, {lanes});
     one.add(inputs, broadcast(emitCount(getZero()), lanes), /*mask=*/{});
     return one.finish(emitCount(getZero() + 1)).front();
   }

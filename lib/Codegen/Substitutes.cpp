@@ -12,15 +12,16 @@
 
 namespace mlir::mgb {
 
-/// A quotient that is not an integer is further from one than a float with more
-/// digits than the dividend can err.
+/// The reciprocal, which can leave a loop, is too large by more than the
+/// roundings lose. That is still less than 1 part in the dividend, by which a
+/// quotient that is no integer falls short of the next one.
 static Expr divideAsFloats(Expr x, Expr y) {
   ImplicitLocOpBuilder &b = x.getBuilder();
   Type type = x.getElementType();
   bool isNarrow = x.getBitWidth() < 32;
   Type floatType = isNarrow ? b.getF32Type() : b.getF64Type();
-  Expr dividend = x.toFloat(floatType);
-  Expr quotient = dividend / y.toFloat(floatType);
+  Expr reciprocal = (1 + (isNarrow ? 0x1p-20 : 0x1p-40)) / y.toFloat(floatType);
+  Expr quotient = x.toFloat(floatType) * reciprocal;
   if (isNarrow)
     return quotient.convert<arith::FPToSIOp>(b.getI32Type())
         .convert<arith::TruncIOp>(type);

@@ -6,8 +6,8 @@
 // RUN:   | FileCheck %s --check-prefixes=CHECK,NEON,NARROW
 
 // CHECK-LABEL: func @bytes_divide_in_f32
-// CHECK-COUNT-2: arith.uitofp {{.*}} to vector<16xf32>
-// CHECK-NEXT:    arith.divf
+// CHECK:         %[[RECIPROCAL:.*]] = arith.divf {{.*}} : vector<16xf32>
+// CHECK:         arith.mulf %{{.*}}, %[[RECIPROCAL]]
 // CHECK-NOT:     arith.remui
 // CHECK:         arith.muli
 // CHECK-NEXT:    arith.subi %arg0

@@ -134,6 +134,9 @@ public:
   /// The bytes that keeping one element of each of `ids` takes.
   int64_t getStagedBytes(ArrayRef<NodeId> ids) const;
 
+  /// The width of a signed integer that holds any position in a row.
+  unsigned getPositionBits() const;
+
   /// The values of a whole row that follow a reduction, and that a later sweep
   /// needs or may need. Threads that share a row pass these through memory.
   SmallVector<NodeId> getRowValues() const;

@@ -17,10 +17,19 @@ public:
   /// The most elements that a partial sum should take between `endBlock`s.
   static constexpr int64_t kBlockLength = 32;
 
-  /// Starts `reductions` with `lanes` lanes, or as scalars if that is 0.
-  /// `isLong` says whether a lane may get more than `kBlockLength` elements.
+  /// By default, the state is scalar and has the types of the results.
+  struct Form {
+    /// 0 for scalars.
+    unsigned lanes = 0;
+    /// Whether a lane may get more than `kBlockLength` elements.
+    bool isLong = false;
+    /// LLVM takes a loop's vector of i1 apart at each step.
+    bool keepsBoolsAsBytes = false;
+    unsigned positionBits = 64;
+  };
+
   Accumulators(ImplicitLocOpBuilder &builder, ArrayRef<ReduceOp> reductions,
-               unsigned lanes, bool isLong);
+               Form form);
 
   /// What every loop must carry.
   MutableArrayRef<Value> getPartials() {
@@ -69,6 +78,7 @@ private:
   ImplicitLocOpBuilder &builder;
   SmallVector<Reduction> reductions;
   SmallVector<Value> state;
+  Type positionType;
   size_t numPartials = 0;
 };
 

@@ -129,7 +129,7 @@ Value GenericEmitter::recall(NodeId id) {
   if (!entry->second.isUnfinished)
     return value;
   Accumulators accumulators(builder, cast<ReduceOp>(graph.getNodes()[id].op),
-                            /*lanes=*/0, /*isLong=*/false);
+                            {});
   accumulators.getPartials().front() = value;
   return accumulators.finish(emitCount(graph.getSize(graph.getRowDims())))
       .front();
@@ -224,7 +224,7 @@ void GenericEmitter::emitSweep(ArrayRef<NodeId> reductions,
   ArrayRef<KernelNode> nodes = graph.getNodes();
   auto ops = llvm::map_to_vector(
       reductions, [&](NodeId id) { return cast<ReduceOp>(nodes[id].op); });
-  Accumulators accumulators(builder, ops, /*lanes=*/0, /*isLong=*/false);
+  Accumulators accumulators(builder, ops, {});
   MutableArrayRef<Value> state = accumulators.getPartials();
 
   // The last part of each reduction's state leads to its result.

@@ -5,6 +5,7 @@
 #include "Mgb/Dialect/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -16,6 +17,9 @@ using namespace mlir::mgb;
 
 /// Up to here, a branch for each lane is the smaller code.
 static constexpr int64_t kMaxBranchedLanes = 4;
+
+/// A run of at least this many lanes is copied so many at a time.
+static constexpr int64_t kPieceLanes = 8;
 
 namespace {
 
@@ -51,7 +55,12 @@ private:
   }
   Value spill(Value vector, Role role);
   Value moveWhole(const MaskedMove &move);
-  Value moveLaneByLane(const MaskedMove &move);
+  void copy(const MaskedMove &move, Value values, Value lane, Value offset,
+            int64_t count);
+  void copySetLanes(const MaskedMove &move, Value values, Value first,
+                    Value end);
+  void copyRunOrLanes(const MaskedMove &move, Value values);
+  Value moveInParts(const MaskedMove &move);
   Value moveByTest(const MaskedMove &move);
 
   func::FuncOp function;
@@ -114,16 +123,31 @@ Value MoveExpander::moveWhole(const MaskedMove &move) {
   return {};
 }
 
-Value MoveExpander::moveLaneByLane(const MaskedMove &move) {
-  VectorType type = move.getType();
-  Value values = spill(move.value, Values);
-  Value flags = spill(arith::ExtUIOp::create(
-                          builder, type.clone(builder.getI8Type()), move.mask),
-                      Mask);
+/// Copies `count` lanes between memory and the spilled `values`.
+void MoveExpander::copy(const MaskedMove &move, Value values, Value lane,
+                        Value offset, int64_t count) {
+  std::pair source(values, lane);
+  std::pair<Value, Value> destination(
+      move.base, arith::AddIOp::create(builder, move.indices.front(), offset));
+  if (move.isLoad())
+    std::swap(source, destination);
+  auto type = VectorType::get(count, move.getType().getElementType());
+  vector::StoreOp::create(
+      builder,
+      vector::LoadOp::create(builder, type, source.first, source.second),
+      destination.first, destination.second);
+}
+
+void MoveExpander::copySetLanes(const MaskedMove &move, Value values,
+                                Value first, Value end) {
+  OpBuilder::InsertionGuard guard(builder);
+  Value flags =
+      spill(arith::ExtUIOp::create(
+                builder, move.getType().clone(builder.getI8Type()), move.mask),
+            Mask);
   Value offsets = move.offsets ? spill(move.offsets, Offsets) : Value();
 
-  auto loop = scf::ForOp::create(builder, constant(0),
-                                 constant(type.getNumElements()), constant(1));
+  auto loop = scf::ForOp::create(builder, first, end, constant(1));
   builder.setInsertionPointToStart(loop.getBody());
   Value lane = loop.getInductionVar();
   Value isSet =
@@ -136,16 +160,55 @@ Value MoveExpander::moveLaneByLane(const MaskedMove &move) {
   if (!offset.getType().isIndex())
     offset =
         arith::IndexCastOp::create(builder, builder.getIndexType(), offset);
-  std::pair source(values, lane);
-  std::pair<Value, Value> destination(
-      move.base, arith::AddIOp::create(builder, move.indices.front(), offset));
-  if (move.isLoad())
-    std::swap(source, destination);
-  memref::StoreOp::create(
-      builder, memref::LoadOp::create(builder, source.first, source.second),
-      destination.first, destination.second);
+  copy(move, values, lane, offset, 1);
+}
 
-  builder.setInsertionPointAfter(loop);
+/// The masks of tails and of concats are runs. A run's last piece overlaps the
+/// one before it.
+void MoveExpander::copyRunOrLanes(const MaskedMove &move, Value values) {
+  OpBuilder::InsertionGuard guard(builder);
+  int64_t lanes = move.getType().getNumElements();
+  Value bits = vector::ExtractOp::create(
+      builder,
+      vector::BitCastOp::create(
+          builder, VectorType::get(1, builder.getIntegerType(lanes)),
+          move.mask),
+      0);
+  auto toIndex = [&](Value count) -> Value {
+    return arith::IndexCastUIOp::create(builder, builder.getIndexType(), count);
+  };
+  Value first = toIndex(LLVM::CountTrailingZerosOp::create(
+      builder, bits.getType(), bits, /*is_zero_poison=*/false));
+  Value end = arith::SubIOp::create(
+      builder, constant(lanes),
+      toIndex(LLVM::CountLeadingZerosOp::create(builder, bits.getType(), bits,
+                                                /*is_zero_poison=*/false)));
+  Value count = toIndex(LLVM::CtPopOp::create(builder, bits));
+  Value isLongRun = arith::CmpIOp::create(
+      builder, arith::CmpIPredicate::eq, count,
+      arith::MaxSIOp::create(builder,
+                             arith::SubIOp::create(builder, end, first),
+                             constant(kPieceLanes)));
+
+  auto branch = scf::IfOp::create(builder, isLongRun, /*withElseRegion=*/true);
+  builder.setInsertionPointToStart(branch.elseBlock());
+  copySetLanes(move, values, first, end);
+
+  builder.setInsertionPointToStart(branch.thenBlock());
+  Value last = arith::SubIOp::create(builder, end, constant(kPieceLanes));
+  auto loop = scf::ForOp::create(builder, first, end, constant(kPieceLanes));
+  builder.setInsertionPointToStart(loop.getBody());
+  Value lane = arith::MinSIOp::create(builder, loop.getInductionVar(), last);
+  copy(move, values, lane, lane, kPieceLanes);
+}
+
+Value MoveExpander::moveInParts(const MaskedMove &move) {
+  VectorType type = move.getType();
+  Value values = spill(move.value, Values);
+  if (!move.offsets && type.getNumElements() > kPieceLanes)
+    copyRunOrLanes(move, values);
+  else
+    copySetLanes(move, values, constant(0), constant(type.getNumElements()));
   return move.isLoad()
              ? vector::LoadOp::create(builder, type, values, constant(0))
              : Value();
@@ -159,7 +222,7 @@ Value MoveExpander::moveByTest(const MaskedMove &move) {
   for (bool whole : {true, false}) {
     builder.setInsertionPointToEnd(whole ? branch.thenBlock()
                                          : branch.elseBlock());
-    Value loaded = whole ? moveWhole(move) : moveLaneByLane(move);
+    Value loaded = whole ? moveWhole(move) : moveInParts(move);
     scf::YieldOp::create(builder, ArrayRef(loaded).take_front(loaded ? 1 : 0));
   }
   return move.isLoad() ? branch.getResult(0) : Value();
@@ -188,7 +251,7 @@ void MoveExpander::expand(const MaskedMove &move) {
   } else if (isNative(move) || type.getNumElements() <= kMaxBranchedLanes) {
     return;
   } else if (Value loaded =
-                 move.offsets ? moveLaneByLane(move) : moveByTest(move)) {
+                 move.offsets ? moveInParts(move) : moveByTest(move)) {
     move.op->getResult(0).replaceAllUsesWith(loaded);
   }
   move.op->erase();

@@ -10,14 +10,22 @@ using namespace mlir::mgb;
 /// The longest rows that are transposed whole.
 static constexpr int64_t kMaxPanelRow = 64;
 
+static unsigned getRegisterBits(const KernelGraph &graph,
+                                const KernelNode &node) {
+  if (node.kind == KernelNode::Reduce &&
+      cast<ReduceOp>(node.op).givesPosition())
+    return graph.getPositionBits();
+  return isHalfFloat(node.elementType)
+             ? 32
+             : node.elementType.getIntOrFloatBitWidth();
+}
+
 /// One register of the widest type, or less if the loop is short.
 unsigned Mappings::chooseLanes(const LoopDims &loop) const {
   unsigned bits = 8;
   for (const KernelNode &node : graph.getNodes()) {
     if ((node.dims & getDimMask(loop)) != 0 || node.kind == KernelNode::Reduce)
-      bits = std::max(bits, isHalfFloat(node.elementType)
-                                ? 32
-                                : node.elementType.getIntOrFloatBitWidth());
+      bits = std::max(bits, getRegisterBits(graph, node));
   }
   uint64_t lanes = target.getVectorBits() / bits;
   if (std::optional<int64_t> length = getConstant(graph.getSize(loop)))
