@@ -3,13 +3,7 @@
 import pytest
 
 from support.cases import Case, check_case, choose_seeds
-from support.running import Gpu
-
-GPUS = (
-    Gpu(),
-    Gpu(warp_size=64, max_threads=1024, grid_barrier=True),
-    Gpu(warp_size=8, max_threads=64),
-)
+from support.running import GPUS
 
 
 @pytest.mark.parametrize("seed", choose_seeds(range(40)))

@@ -10,16 +10,12 @@ import pytest
 
 from support import upstream
 from support.cases import Case, choose_seeds
-from support.printer import to_ir, type_of
+from support.printer import to_ir
 from support.running import check
+from support.upstream import FROM_LINALG, TO_LINALG
 
 SEEDS = choose_seeds(range(30))
 BATCH = 30
-TO_LINALG = {
-    "operators": ("--mgb-convert-to-linalg",),
-    "fusions": ("--mgb-fuse", "--mgb-convert-to-linalg"),
-}
-FROM_LINALG = "--mgb-convert-from-linalg=assume-nonempty"
 # The share of linalg ops that may stay, such as argmax or a fused concat.
 MAY_STAY = {"operators": 0.1, "fusions": 0.5}
 
@@ -40,23 +36,13 @@ def make_cases(start):
 
 def to_module(cases):
     return "".join(
-        upstream.with_entry(
-            to_ir(case.graph),
-            name,
-            [type_of(case.graph, x) for x in case.graph.arguments],
-            [type_of(case.graph, x) for x in case.graph.results],
-        )
-        for name, case in cases.items()
+        upstream.graph_with_entry(x.graph, name) for name, x in cases.items()
     )
 
 
 def check_cases(cases, library, subtests):
     for name, case in cases.items():
-        results = [(x.dtype, x.rank) for x in case.graph.results]
-
-        def run(*arrays, out, name=name, results=results):
-            return library.call(name, arrays, results)
-
+        run = library.entry(case.graph, name)
         with subtests.test(name):
             for growth in case.growths:
                 arrays = [np.array(x, order="C") for x in case.call(growth).arguments]

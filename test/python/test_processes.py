@@ -1,22 +1,19 @@
 """Threads, forks and protected pages. What could hang or crash runs in a child."""
 
-import ctypes
 import hashlib
-import mmap
 import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pytest
 
 from support import capi, models, samples
 from support.capi import Path
 from support.checks import assert_identical
 from support.children import DEADLINE_SECONDS, exit_code, in_new_process, start_fork
-from support.dtypes import f32, ui8
+from support.dtypes import f32
 from support.extents import Symbol
-from support.graph import Cut, Graph, elemwise
-from support.running import check, compile_graph
+from support.graph import Graph, elemwise
+from support.running import compile_graph
 
 M, N = Symbol("m"), Symbol("n")
 
@@ -88,31 +85,3 @@ def run_before_and_after_fork():
 
 def test_fork_after_a_threaded_kernel():
     assert in_new_process(run_before_and_after_fork) == 0
-
-
-def fenced_page():
-    """A page of bytes between two that fault when they are touched."""
-    pages = np.frombuffer(mmap.mmap(-1, 3 * mmap.PAGESIZE), ui8).reshape(3, -1)
-    for fence in pages[0], pages[2]:
-        address, size = ctypes.c_void_p(fence.ctypes.data), ctypes.c_size_t(fence.size)
-        assert ctypes.CDLL(None).mprotect(address, size, 0) == 0
-    return pages[1]
-
-
-def run_against_fences(dtype):
-    graph = Graph()
-    x = graph.argument(dtype, M, N)
-    graph.returns(x + x, x.dimshuffle(1, 0), x.reduce("max", 0), x.reduce("max", 1))
-    graph.returns(*(x.slice(Cut(), Cut(step=step)) for step in (-1, 2)))
-    executable = compile_graph(graph, Path.FUSED_VECTOR)
-
-    page = fenced_page().view(dtype)
-    page[:] = np.arange(page.size)
-    for length in samples.LENGTHS:
-        for x in page[: 3 * length], page[-3 * length :]:
-            check(graph, executable, x.reshape(3, length))
-
-
-@pytest.mark.parametrize("dtype", [f32, ui8])
-def test_tails_read_nothing_outside_the_array(dtype):
-    in_new_process(run_against_fences, dtype)

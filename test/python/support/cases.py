@@ -1,7 +1,6 @@
 """A random graph, with the arrays to call it on: their sizes, layouts and overlaps."""
 
 import os
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,18 +8,13 @@ from . import extents, samples
 from .generator import Generator
 from .layouts import Layout
 from .running import check, compile_graph
+from .trials import Buffer, Trial
 
 
 def choose_seeds(default):
     """The range that MGB_TEST_SEEDS gives as FIRST:END, if it is set."""
     chosen = os.environ.get("MGB_TEST_SEEDS")
     return range(*map(int, chosen.split(":"))) if chosen else default
-
-
-@dataclass
-class Call:
-    arguments: list[np.ndarray]
-    out: list[np.ndarray] | None  # Memory for the results, if that matters.
 
 
 class Case:
@@ -55,32 +49,27 @@ class Case:
         free = self._generator.sizes.keys() - self._generator.pinned
         return (0, 1) if free and not self.is_specialised else (0,)
 
-    def call(self, growth=0):
-        """Fresh arrays, with the same contents each time."""
+    def trial(self, growth=0):
         rng = np.random.default_rng(self._data_seed)
         sizes = {
             symbol: size if symbol in self._generator.pinned else size + growth
             for symbol, size in self._generator.sizes.items()
         }
-        types = [
-            (x.dtype, extents.resolve_all(x.shape, sizes)) for x in self._parameters
-        ]
-        placed = list(zip(self._layouts, types, strict=True))
-        memories = [np.zeros(layout.span(*type), np.uint8) for layout, type in placed]
-        if self.overlap:
-            first, second = self.overlap
-            larger = max(memories[first], memories[second], key=len)
-            memories[first] = memories[second] = larger
-        arrays = [
-            layout.view(memory, *type)
-            for (layout, type), memory in zip(placed, memories, strict=True)
-        ]
+        buffers = []
+        for i, x in enumerate(self._parameters):
+            contents = None
+            if i < len(self.graph.arguments) and x not in self._generator.write_only:
+                contents = self._sample(
+                    rng, x.dtype, extents.resolve_all(x.shape, sizes)
+                )
+            buffers.append(
+                Buffer(self._layouts[i], contents, i in (self.overlap or ()))
+            )
+        return Trial(self.graph, sizes, tuple(buffers), self.is_specialised)
 
-        count = len(self.graph.arguments)
-        for argument, array in zip(self.graph.arguments, arrays, strict=False):
-            if argument not in self._generator.write_only:
-                array[...] = self._sample(rng, array.dtype, array.shape)
-        return Call(arrays[:count], arrays[count:] if self.overlap else None)
+    def call(self, growth=0):
+        """Fresh arrays, with the same contents each time."""
+        return self.trial(growth).call()
 
     @property
     def _parameters(self):

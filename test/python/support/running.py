@@ -41,6 +41,12 @@ class Gpu:
             grid_barrier = {str(self.grid_barrier).lower()}>}} {{\n{start}{rest}}}"""
 
 
+GPUS = (
+    Gpu(),
+    Gpu(warp_size=64, max_threads=1024, grid_barrier=True),
+    Gpu(warp_size=8, max_threads=64),
+)
+
 # (path, target) pairs that between them reach each way to compute an element.
 LOWERINGS = {
     "affine": (Path.FUSED_AFFINE, None),

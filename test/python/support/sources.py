@@ -31,7 +31,7 @@ def build_library(source, *command):
         return ctypes.CDLL(library)
 
 
-def _specialise(ir, examples):
+def specialise(ir, examples):
     return capi.print_stage(ir, capi.Stage.OPERATORS, examples=examples)
 
 
@@ -44,7 +44,7 @@ class CSource:
 
     def __call__(self, ir, examples=None):
         library = build_library(
-            translate(_specialise(ir, examples), "--mgb-to-c"),
+            translate(specialise(ir, examples), "--mgb-to-c"),
             *(self.compiler, *self.flags, "-pedantic-errors"),
             *(f"-I{SOURCE_DIR}/include", "-xc", "-"),
             *(f"-L{BUILD_DIR}/lib", "-lMgbRuntime"),
@@ -110,7 +110,7 @@ class CudaSource:
             triple = "nvptx64-nvidia-cuda", cpu = "sm_90", features = "",
             vector_bits = 128, cache_bytes = 49152, warp_size = 32, max_threads = 128,
             grid_barrier = {str(self.grid_barrier).lower()}>}} {{\n{ir}}}"""
-        ir = _specialise(ir, examples)
+        ir = specialise(ir, examples)
         source = re.sub(
             r'asm\("(\S+) .*',
             lambda match: f"y = {match[1].replace('.', '_')}(x);",

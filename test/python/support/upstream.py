@@ -11,6 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from .build import BUILD_DIR
+from .printer import to_ir, type_of
+
+TO_LINALG = {
+    "operators": ("--mgb-convert-to-linalg",),
+    "fusions": ("--mgb-fuse", "--mgb-convert-to-linalg"),
+}
+FROM_LINALG = "--mgb-convert-from-linalg=assume-nonempty"
 
 _BUFFERIZE = (
     "--one-shot-bufferize=bufferize-function-boundaries"
@@ -58,6 +65,12 @@ def _run(*command, source=b""):
 
 def transform(ir, *passes):
     return _run(BUILD_DIR / "bin" / "mgb-opt", *passes, source=ir.encode()).decode()
+
+
+def graph_with_entry(graph, name):
+    arguments = [type_of(graph, x) for x in graph.arguments]
+    results = [type_of(graph, x) for x in graph.results]
+    return with_entry(to_ir(graph), name, arguments, results)
 
 
 def with_entry(ir, name, arguments, results):
@@ -135,6 +148,11 @@ class Library:
         needs = runtime, f"-Wl,-rpath,{runtime.parent}", "-lsleef", "-lm"
         _run(_cached("CMAKE_C_COMPILER"), "-shared", objects, *needs, "-o", library)
         self._library = ctypes.CDLL(library)
+
+    def entry(self, graph, name):
+        """What `graph_with_entry` made, to be called as an executable is."""
+        results = [(x.dtype, x.rank) for x in graph.results]
+        return lambda *arguments, out: self.call(name, arguments, results)
 
     def call(self, name, arguments, results):
         """Runs an entry point. `results` has the dtype and rank of each."""
