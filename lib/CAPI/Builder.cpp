@@ -5,6 +5,7 @@
 #include "Mgb/Conversion/DLPack.h"
 #include "Mgb/Dialect/Ops.h"
 #include "Mgb/Transforms/Grad.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -328,7 +329,7 @@ Operation *NodeBuilder::createOp() {
                                              ValueRange(operands).getTypes()));
     auto end = func::ReturnOp::create(builder, loc, operands);
     if (!gradients.empty())
-      eraseUnusedOps(function.front());
+      eraseDeadOps(function.front());
     return end;
   }
   if (name == "sconst" && elementType && isElementType(elementType) &&

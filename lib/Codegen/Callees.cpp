@@ -164,6 +164,23 @@ FailureOr<func::FuncOp> mgb::declareBuiltin(Operation *user, StringRef name,
                        type, symbols);
 }
 
+FailureOr<Value> mgb::callRuntime(ImplicitLocOpBuilder &builder,
+                                  Operation *user, StringRef name,
+                                  ArrayRef<std::string> backends, Type result,
+                                  Value context, ValueRange arguments,
+                                  SymbolTable &symbols) {
+  SmallVector<Value> all{context};
+  llvm::append_range(all, arguments);
+  FunctionType type = builder.getFunctionType(
+      ValueRange(all).getTypes(), result ? TypeRange(result) : TypeRange());
+  FailureOr<func::FuncOp> helper =
+      declareBuiltin(user, name, backends, type, symbols);
+  if (failed(helper))
+    return failure();
+  auto call = func::CallOp::create(builder, *helper, all);
+  return result ? call.getResult(0) : Value();
+}
+
 Prototypes::Prototypes(ModuleOp module, bool scalar) : module(module) {
   for (ExternOp op : llvm::make_early_inc_range(module.getOps<ExternOp>())) {
     if (op.isScalar() == scalar) {

@@ -11,6 +11,7 @@
 
 #include "Mgb/Codegen/LibraryTable.h"
 #include "Mgb/Dialect/Dialect.h"
+#include "Mgb/Dialect/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -22,7 +23,7 @@ namespace mlir::mgb {
 #include "Mgb/Codegen/Passes.h.inc"
 
 static bool isNarrowFloat(Type type) {
-  return isa<Float16Type, BFloat16Type>(getElementTypeOrSelf(type));
+  return isHalfFloat(getElementTypeOrSelf(type));
 }
 
 static bool isWidening(Operation *op) {

@@ -4,6 +4,7 @@
 
 #include "Lanes.h"
 
+#include "Mgb/Codegen/Branches.h"
 #include "Mgb/Codegen/Callees.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -65,8 +66,8 @@ public:
 
   Value emit() {
     if (op.getLanes() == 0)
-      return emitIf(op.getMask(), op.getType(),
-                    [&] { return callInPieces(op.getInputs()); });
+      return emitOrZero(builder, op.getMask(), op.getType(),
+                        [&] { return callInPieces(op.getInputs()); });
     if (variant.lanes != 0)
       return op.getMask() ? callOnActiveLanes() : callInPieces(op.getInputs());
     return op.getMask() || !callee ? loopOverLanes() : callEachLane();
@@ -81,20 +82,6 @@ private:
 
   Value createZero(Type type) {
     return arith::ConstantOp::create(builder, builder.getZeroAttr(type));
-  }
-
-  /// Runs `body` if `condition` holds or is null, and otherwise gives zero.
-  Value emitIf(Value condition, Type type, function_ref<Value()> body) {
-    if (!condition)
-      return body();
-    auto branch =
-        scf::IfOp::create(builder, type, condition, /*withElseRegion=*/true);
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToEnd(branch.thenBlock());
-    scf::YieldOp::create(builder, body());
-    builder.setInsertionPointToEnd(branch.elseBlock());
-    scf::YieldOp::create(builder, createZero(type));
-    return branch.getResult(0);
   }
 
   Value extract(Value vector, OpFoldResult lane) {
@@ -124,9 +111,9 @@ private:
     OpBuilder::InsertionGuard guard(builder);
     builder.setInsertionPointToEnd(loop.getBody());
     Value lane = loop.getInductionVar();
-    Value result = emitIf(op.getMask() ? extract(op.getMask(), lane) : Value(),
-                          getElementTypeOrSelf(op.getType()),
-                          [&] { return callOnLane(lane); });
+    Value result = emitOrZero(
+        builder, op.getMask() ? extract(op.getMask(), lane) : Value(),
+        getElementTypeOrSelf(op.getType()), [&] { return callOnLane(lane); });
     Value results = vector::InsertOp::create(
         builder, result, loop.getRegionIterArg(0), OpFoldResult(lane));
     scf::YieldOp::create(builder, results);
@@ -150,7 +137,7 @@ private:
         llvm::to_vector(llvm::seq<int32_t>(op.getLanes())));
     Value any =
         vector::ReductionOp::create(builder, vector::CombiningKind::OR, mask);
-    return emitIf(any, op.getType(), [&] {
+    return emitOrZero(builder, any, op.getType(), [&] {
       Value all = arith::ConstantOp::create(builder, numbers);
       Value active = arith::SelectOp::create(builder, mask, all,
                                              createZero(all.getType()));

@@ -3,6 +3,7 @@
 #include "Mgb/Codegen/Storage.h"
 
 #include "Mgb/Codegen/ElementBody.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -25,12 +26,8 @@ Type mgb::getStorageType(Type type) {
 
 SmallVector<Value> mgb::castToStorage(ImplicitLocOpBuilder &builder,
                                       ValueRange operands) {
-  return llvm::map_to_vector(operands, [&](Value operand) -> Value {
-    Type type = getStorageType(operand.getType());
-    if (type == operand.getType())
-      return operand;
-    return UnrealizedConversionCastOp::create(builder, type, operand)
-        .getResult(0);
+  return llvm::map_to_vector(operands, [&](Value operand) {
+    return castTo(builder, getStorageType(operand.getType()), operand);
   });
 }
 

@@ -1,6 +1,8 @@
 mgb_add_library(MgbConversion
   AffineBinder.cpp
   Constants.cpp
+  DLPack.cpp
+  Descriptor.cpp
   FromLinalg/ElementOps.cpp
   FromLinalg/FromLinalg.cpp
   FromLinalg/Reductions.cpp
@@ -22,7 +24,6 @@ mgb_add_library(MgbConversion
   FusionsToLinalg/GenericEmitter.cpp
   FusionsToLinalg/Stages.cpp
   FusionsToVector/FusionsToVector.cpp
-  FusionsToVector/IndexBuilder.cpp
   FusionsToVector/ItemKernel.cpp
   FusionsToVector/LoopPlan.cpp
   FusionsToVector/Panel.cpp
@@ -34,11 +35,10 @@ mgb_add_library(MgbConversion
   GpuToLLVM/DeviceBuiltins.cpp
   GpuToLLVM/KernelsToLLVM.cpp
   GpuToLLVM/SpirvTypes.cpp
-  HostEntry/DLPack.cpp
-  HostEntry/Descriptor.cpp
   HostEntry/HostEntry.cpp
   HostEntry/Views.cpp
   Importer.cpp
+  IndexBuilder.cpp
   LowerLaunches/LowerLaunches.cpp
   LowerLaunches/Scratch.cpp
   LowerTensorCalls/LowerTensorCalls.cpp

@@ -2,7 +2,7 @@
 
 #include "Constants.h"
 
-#include "Mgb/Conversion/MemRefParts.h"
+#include "Mgb/Transforms/Rewrites.h"
 
 using namespace mlir;
 using namespace mlir::mgb;

@@ -2,17 +2,12 @@
 
 #include "Mgb/Conversion/MemRefParts.h"
 
+#include "Mgb/Transforms/Rewrites.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
-
-Value mlir::mgb::castTo(ImplicitLocOpBuilder &builder, Type type, Value value) {
-  if (value.getType() == type)
-    return value;
-  return UnrealizedConversionCastOp::create(builder, type, value).getResult(0);
-}
 
 MemRefParts mlir::mgb::splitMemRef(ImplicitLocOpBuilder &builder,
                                    const LLVMTypeConverter &converter,

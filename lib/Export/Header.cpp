@@ -2,9 +2,9 @@
 
 #include "Mgb/Export/Header.h"
 
+#include "Functions.h"
 #include "Mgb/Conversion/DLPack.h"
 #include "Mgb/Conversion/HostEntry.h"
-#include "Translation.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -4,7 +4,6 @@
 #define MGB_LIB_EXPORT_TRANSLATION_H
 
 #include "Mgb/Export/LLVMIR.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 #define MGB_INITIALIZE_TARGET(Name)                                            \
   LLVMInitialize##Name##TargetInfo();                                          \
@@ -13,12 +12,6 @@
   LLVMInitialize##Name##AsmPrinter();
 
 namespace mlir::mgb {
-
-SmallVector<func::FuncOp> getPublicFunctions(ModuleOp module);
-
-/// As in "f32[?, 3]". It has no attribute of the type, which could hold any
-/// text.
-std::string describeType(Type type);
 
 /// Reports an error at `loc` and returns null if LLVM lacks the target.
 std::unique_ptr<llvm::TargetMachine> createTargetMachine(TargetAttr target,

@@ -32,6 +32,7 @@ mgb_add_library(MgbTransforms
   Repeats/Statements.cpp
   ResolveCalls.cpp
   ResolveShapes.cpp
+  Rewrites.cpp
   Schedule/ChooseGpuSchedules.cpp
   Schedule/ChooseSchedules.cpp
   Schedule/CostModel.cpp

@@ -1,6 +1,6 @@
 //===- ImportBuffers.cpp - From MegEngine's buffer form to tensors --------===//
 
-#include "Effects.h"
+#include "Buffers.h"
 #include "Mgb/Dialect/Ops.h"
 #include "Mgb/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -18,17 +18,11 @@ using namespace mlir::mgb;
 /// The buffer that `view` is part of, or null if that may be any, as after an
 /// `arith.select`.
 static Value getRoot(Value view) {
-  while (auto op = view.getDefiningOp<ViewLikeOpInterface>())
-    view = op.getViewSource();
-  if (auto argument = dyn_cast<BlockArgument>(view)) {
-    Block *owner = argument.getOwner();
-    return owner->isEntryBlock() && isa<func::FuncOp>(owner->getParentOp())
-               ? view
-               : Value();
-  }
-  return hasEffect<MemoryEffects::Allocate>(view.getDefiningOp(), view)
-             ? view
-             : Value();
+  Value root = stripViews(view);
+  Operation *source = root.getDefiningOp();
+  bool isKnown = source ? hasEffect<MemoryEffects::Allocate>(source, root)
+                        : isFunctionArgument(root);
+  return isKnown ? root : Value();
 }
 
 /// An operator's memref result is only a value. If anything but the operators

@@ -1,6 +1,6 @@
 //===- KeepScalarsOnDevice.cpp - Scalars that the host cannot read --------===//
 
-#include "Mgb/Dialect/Ops.h"
+#include "Fusions.h"
 #include "Mgb/Transforms/Passes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -34,15 +34,7 @@ static void readTensors(FusionOp fusion) {
 static Value createFill(ImplicitLocOpBuilder &builder, Value scalar) {
   Value empty =
       tensor::EmptyOp::create(builder, ArrayRef<int64_t>(), scalar.getType());
-  auto fusion = FusionOp::create(
-      builder, empty.getType(), scalar, empty,
-      builder.getAffineMapArrayAttr(builder.getEmptyAffineMap()),
-      ArrayRef<int64_t>());
-  OpBuilder::InsertionGuard guard(builder);
-  Block *body = builder.createBlock(&fusion.getRegion(), {}, scalar.getType(),
-                                    builder.getLoc());
-  YieldOp::create(builder, body->getArguments());
-  return fusion.getResult(0);
+  return createCopyFusion(builder, scalar, empty).getResult(0);
 }
 
 static void returnTensors(func::FuncOp function) {

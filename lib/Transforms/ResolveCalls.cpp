@@ -3,8 +3,7 @@
 #include "Checks.h"
 #include "Mgb/Dialect/Ops.h"
 #include "Mgb/Transforms/Passes.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "Mgb/Transforms/Rewrites.h"
 
 namespace mlir::mgb {
 #define GEN_PASS_DEF_RESOLVECALLSPASS
@@ -16,23 +15,14 @@ using namespace mlir::mgb;
 
 static void addDestinations(mgb::CallOp call, SymbolicShapes &shapes) {
   OpBuilder builder(call);
-  Location loc = call.getLoc();
   for (const Requirement &requirement : call.getRequirements(shapes)) {
     if (requirement.evaluate() != true)
       emitCheck(builder, call, requirement, shapes);
   }
   SmallVector<AffineExprs> allExtents = call.getResultExtents(shapes);
-  for (auto [result, extents] :
-       llvm::zip_equal(call.getResults(), allExtents)) {
-    SmallVector<Value> sizes;
-    for (auto [stated, extent] : llvm::zip_equal(getShape(result), extents)) {
-      if (ShapedType::isDynamic(stated))
-        sizes.push_back(getValueOrCreateConstantIndexOp(
-            builder, loc, shapes.materialize(builder, loc, extent)));
-    }
+  for (auto [result, extents] : llvm::zip_equal(call.getResults(), allExtents))
     call.getOutputsMutable().append(
-        {tensor::EmptyOp::create(builder, loc, result.getType(), sizes)});
-  }
+        createEmptyLike(builder, call.getLoc(), result, extents, shapes));
 }
 
 static void resolveCalls(Block &block) {

@@ -3,6 +3,7 @@
 #include "Checks.h"
 #include "Mgb/Dialect/Ops.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -108,10 +109,8 @@ private:
 
 struct ResolveShapes : mgb::impl::ResolveShapesPassBase<ResolveShapes> {
   void runOnOperation() final {
-    getOperation().walk([](Block *block) {
-      if (!isa<FusionOp>(block->getParentOp()))
-        BlockResolver(*block).resolve();
-    });
+    walkOutsideFusions(getOperation(),
+                       [](Block &block) { BlockResolver(block).resolve(); });
   }
 };
 

@@ -37,6 +37,13 @@ FailureOr<func::FuncOp> declareBuiltin(Operation *user, StringRef name,
                                        ArrayRef<std::string> backends,
                                        FunctionType type, SymbolTable &symbols);
 
+/// Calls a helper of the runtime, or what `backends` have in its place, with
+/// the call's `context` first. Gives its result, or null if `result` is null.
+FailureOr<Value> callRuntime(ImplicitLocOpBuilder &builder, Operation *user,
+                             StringRef name, ArrayRef<std::string> backends,
+                             Type result, Value context, ValueRange arguments,
+                             SymbolTable &symbols);
+
 /// Takes a module's scalar or tensor prototypes out of it, so that their names
 /// are free for the symbols that implement them.
 class Prototypes {

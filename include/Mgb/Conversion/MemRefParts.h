@@ -30,9 +30,6 @@ Value joinMemRef(ImplicitLocOpBuilder &builder,
                  const LLVMTypeConverter &converter, MemRefType type,
                  const MemRefParts &parts);
 
-/// Casts between a type and its counterpart in the LLVM dialect.
-Value castTo(ImplicitLocOpBuilder &builder, Type type, Value value);
-
 } // namespace mlir::mgb
 
 #endif // MGB_CONVERSION_MEMREFPARTS_H

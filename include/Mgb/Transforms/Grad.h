@@ -21,14 +21,11 @@ bool holdsFloats(Value value);
 /// each of `inputs`, and in its type. All hold floats, and are of the
 /// builder's block, which lies within a module. A seed broadcasts to its
 /// output. If an op in between has no gradient, emits an error there.
+/// It leaves dead ops, and gradients seldom need all of the forward pass.
 FailureOr<SmallVector<Value>> differentiate(OpBuilder &builder,
                                             ValueRange outputs,
                                             ValueRange seeds,
                                             ValueRange inputs);
-
-/// Erases what no result needs: `differentiate` leaves some such ops, and
-/// gradients alone seldom need all of the forward pass.
-void eraseUnusedOps(Block &block);
 
 } // namespace mlir::mgb
 

@@ -9,6 +9,7 @@
 
 #include "GpuEmitter.h"
 
+#include "Mgb/Codegen/Branches.h"
 #include "Mgb/Codegen/Storage.h"
 #include "TileEmitter.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -3,7 +3,7 @@
 #ifndef MGB_LIB_CONVERSION_FUSIONSTOGPU_HOSTINDEX_H
 #define MGB_LIB_CONVERSION_FUSIONSTOGPU_HOSTINDEX_H
 
-#include "../FusionsToVector/IndexBuilder.h"
+#include "../IndexBuilder.h"
 
 namespace mlir::mgb {
 

@@ -2,6 +2,7 @@
 
 #include "ThreadBlock.h"
 
+#include "Mgb/Codegen/Branches.h"
 #include "Mgb/Codegen/Storage.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -10,16 +11,6 @@
 
 using namespace mlir;
 using namespace mlir::mgb;
-
-void mgb::emitIf(ImplicitLocOpBuilder &builder, Value condition,
-                 function_ref<void()> body) {
-  if (!condition || matchPattern(condition, m_One()))
-    return body();
-  auto branch = scf::IfOp::create(builder, condition, /*withElseRegion=*/false);
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToStart(branch.thenBlock());
-  body();
-}
 
 ThreadBlock::ThreadBlock(const LaunchPlan &plan, ImplicitLocOpBuilder &builder,
                          DeviceIndex &index)

@@ -9,10 +9,6 @@
 
 namespace mlir::mgb {
 
-/// Emits `body` to run only if `condition`, which may be null for always.
-void emitIf(ImplicitLocOpBuilder &builder, Value condition,
-            function_ref<void()> body);
-
 /// Emits exchanges between threads. All threads of the block must reach each.
 class ThreadBlock {
 public:

@@ -2,6 +2,7 @@
 
 #include "TileEmitter.h"
 
+#include "Mgb/Codegen/Branches.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -193,18 +194,7 @@ Value TileEmitter::load(const KernelNode &node, unsigned width) {
     return vector::LoadOp::create(builder, cast<VectorType>(type), buffer,
                                   emitAddress(node));
   };
-  Value isInRange = emitGuards(node.access.guards);
-  if (!isInRange)
-    return access();
-
-  auto branch =
-      scf::IfOp::create(builder, type, isInRange, /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToEnd(branch.thenBlock());
-  createYield(access());
-  builder.setInsertionPointToEnd(branch.elseBlock());
-  createYield({arith::ConstantOp::create(builder, builder.getZeroAttr(type))});
-  return branch.getResult(0);
+  return emitOrZero(builder, emitGuards(node.access.guards), type, access);
 }
 
 Value TileEmitter::emitLoad(const KernelNode &node) {

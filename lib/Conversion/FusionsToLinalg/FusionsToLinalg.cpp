@@ -1,11 +1,9 @@
 //===- FusionsToLinalg.cpp - Fusions as linalg on tensors -----------------===//
 
 #include "../Fusions.h"
-#include "GenericEmitter.h"
 #include "Mgb/Codegen/Accumulators.h"
-#include "Mgb/Codegen/ElementBody.h"
-#include "Mgb/Codegen/Storage.h"
 #include "Mgb/Conversion/Passes.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "Stages.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -107,13 +105,6 @@ static Value emitTensorOp(ImplicitLocOpBuilder &builder, FusionOp fusion) {
         builder, tensor::ConcatOp::create(builder, concat.getAxis(), arrays),
         destination.getType());
   return emitReshape(builder, arrays.front(), destination);
-}
-
-static void lowerConstant(SconstOp op) {
-  ImplicitLocOpBuilder builder(op.getLoc(), op);
-  Value constant = emitConstant(builder, op.getValue(), op.getType());
-  op.replaceAllUsesWith(castSignedness(builder, constant, op.getType()));
-  op.erase();
 }
 
 namespace {

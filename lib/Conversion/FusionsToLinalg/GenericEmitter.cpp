@@ -4,20 +4,14 @@
 
 #include "../Progression.h"
 #include "Mgb/Codegen/Accumulators.h"
+#include "Mgb/Codegen/Branches.h"
 #include "Mgb/Codegen/Storage.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
-
-Value mgb::castSignedness(ImplicitLocOpBuilder &builder, Value value,
-                          Type type) {
-  if (value.getType() == type)
-    return value;
-  return UnrealizedConversionCastOp::create(builder, type, value).getResult(0);
-}
 
 bool mgb::needsFinishing(const KernelNode &reduction) {
   return cast<ReduceOp>(reduction.op).getMode() == ReduceMode::MEAN ||
@@ -91,34 +85,23 @@ Value GenericEmitter::read(const PlacedTensor &input) {
   Type type = getElementTypeOrSelf(input.tensor);
   Value element = body->insertArgument(inputs.size(), type, builder.getLoc());
   inputs.push_back(input);
-  return castSignedness(builder, element, getRegisterType(type));
+  return castTo(builder, getRegisterType(type), element);
 }
 
 Value GenericEmitter::emitExtract(const KernelNode &load) {
   auto index = llvm::map_to_vector(
       load.access.index, [&](AffineExpr expr) { return emitIndex(expr); });
-  return castSignedness(
-      builder, tensor::ExtractOp::create(builder, operands[load.buffer], index),
-      getRegisterType(load.elementType));
+  return castTo(
+      builder, getRegisterType(load.elementType),
+      tensor::ExtractOp::create(builder, operands[load.buffer], index));
 }
 
 Value GenericEmitter::emitLoad(const KernelNode &node) {
   if (std::optional<PlacedTensor> input = slice(node))
     return read(*input);
-  Value exists = emitGuards(node.access.guards);
-  if (!exists)
-    return emitExtract(node);
-
-  Type type = getRegisterType(node.elementType);
-  auto branch =
-      scf::IfOp::create(builder, type, exists, /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToEnd(branch.thenBlock());
-  scf::YieldOp::create(builder, emitExtract(node));
-  builder.setInsertionPointToEnd(branch.elseBlock());
-  Value zero = arith::ConstantOp::create(builder, builder.getZeroAttr(type));
-  scf::YieldOp::create(builder, zero);
-  return branch.getResult(0);
+  return emitOrZero(builder, emitGuards(node.access.guards),
+                    getRegisterType(node.elementType),
+                    [&] { return emitExtract(node); });
 }
 
 Value GenericEmitter::recall(NodeId id) {
@@ -163,8 +146,7 @@ void GenericEmitter::emitGeneric(
                                          builder.getLoc()));
   emitScope([&] { elements = emitBody(elements); });
   for (auto [element, output] : llvm::zip_equal(elements, outputs))
-    element =
-        castSignedness(builder, element, getElementTypeOrSelf(output.tensor));
+    element = castTo(builder, getElementTypeOrSelf(output.tensor), element);
   linalg::YieldOp::create(builder, elements);
 
   // linalg takes each loop's extent from an operand, even one that is not read.

@@ -14,9 +14,6 @@ struct PlacedTensor {
   AffineExprs index;
 };
 
-/// `value` as `type`, from which it differs at most in signedness.
-Value castSignedness(ImplicitLocOpBuilder &builder, Value value, Type type);
-
 /// Whether a reduction's result differs from the last part of its state.
 bool needsFinishing(const KernelNode &reduction);
 

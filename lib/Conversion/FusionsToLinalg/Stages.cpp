@@ -11,6 +11,7 @@
 
 #include "GenericEmitter.h"
 #include "Mgb/Codegen/Storage.h"
+#include "Mgb/Transforms/Rewrites.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
@@ -76,8 +77,7 @@ SmallVector<Value> mgb::emitStages(const KernelGraph &graph,
   SmallVector<Value> operands(graph.getFusion().getOperands());
   for (Value &operand : operands)
     if (!isa<TensorType>(operand.getType()))
-      operand =
-          castSignedness(builder, operand, getRegisterType(operand.getType()));
+      operand = castTo(builder, getRegisterType(operand.getType()), operand);
 
   Plan plan = planStages(graph);
   GenericEmitter emitter(graph, builder, operands);

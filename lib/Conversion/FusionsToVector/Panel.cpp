@@ -2,7 +2,7 @@
 
 #include "Panel.h"
 
-#include "IndexBuilder.h"
+#include "../IndexBuilder.h"
 #include "Mgb/Analysis/KernelGraph.h"
 #include "VectorAccess.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -3,7 +3,7 @@
 #ifndef MGB_LIB_CONVERSION_FUSIONSTOVECTOR_PARTITION_H
 #define MGB_LIB_CONVERSION_FUSIONSTOVECTOR_PARTITION_H
 
-#include "IndexBuilder.h"
+#include "../IndexBuilder.h"
 #include "LoopPlan.h"
 
 namespace mlir::mgb {

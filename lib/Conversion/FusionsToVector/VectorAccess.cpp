@@ -2,7 +2,7 @@
 
 #include "VectorAccess.h"
 
-#include "IndexBuilder.h"
+#include "../IndexBuilder.h"
 #include "Mgb/Analysis/KernelGraph.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

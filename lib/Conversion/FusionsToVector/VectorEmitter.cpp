@@ -2,6 +2,7 @@
 
 #include "VectorEmitter.h"
 
+#include "Mgb/Codegen/Branches.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -127,22 +128,12 @@ Value VectorEmitter::emitLoad(const KernelNode &node) {
     return access.load(builder);
   }
 
-  auto load = [&]() -> Value {
-    return memref::LoadOp::create(builder, buffer, emitScalar(address));
-  };
-  if (!mask)
-    return load();
-  if (isa<VectorType>(mask.getType()))
+  if (mask && isa<VectorType>(mask.getType()))
     mask =
         vector::ReductionOp::create(builder, vector::CombiningKind::OR, mask);
-  Type type = getElementTypeOrSelf(buffer);
-  auto branch = scf::IfOp::create(builder, type, mask, /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToEnd(branch.thenBlock());
-  createYield(load());
-  builder.setInsertionPointToEnd(branch.elseBlock());
-  createYield({arith::ConstantOp::create(builder, builder.getZeroAttr(type))});
-  return branch.getResult(0);
+  return emitOrZero(builder, mask, getElementTypeOrSelf(buffer), [&] {
+    return memref::LoadOp::create(builder, buffer, emitScalar(address));
+  });
 }
 
 /// Whether a vector loop with no accumulators may start its steps anywhere, and

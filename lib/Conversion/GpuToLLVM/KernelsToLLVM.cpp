@@ -9,6 +9,7 @@
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Dialect/Kernels.h"
 #include "Mgb/Dialect/Target.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "SpirvTypes.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -279,13 +280,7 @@ LogicalResult KernelLowering::convertBodies() {
   target.addLegalOp<ModuleOp>();
   if (failed(applyFullConversion(kernels, target, std::move(patterns))))
     return failure();
-
-  SmallVector<UnrealizedConversionCastOp> casts, remaining;
-  kernels.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
-  reconcileUnrealizedCasts(casts, &remaining);
-  if (!remaining.empty())
-    return remaining.front().emitOpError("has no counterpart in a GPU kernel");
-  return success();
+  return removeCasts(kernels, "a GPU kernel");
 }
 
 namespace {

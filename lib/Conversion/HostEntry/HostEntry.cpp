@@ -2,7 +2,7 @@
 
 #include "Mgb/Conversion/HostEntry.h"
 
-#include "Descriptor.h"
+#include "../Descriptor.h"
 #include "Views.h"
 
 #include "Mgb/Conversion/Passes.h"

@@ -3,9 +3,10 @@
 #include "Views.h"
 
 #include "../Constants.h"
-#include "Descriptor.h"
+#include "../Descriptor.h"
 
 #include "Mgb/Conversion/MemRefParts.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "Mgb/Transforms/Signature.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -1,5 +1,6 @@
 //===- LowerLaunches.cpp - Launches to calls of the runtime ---------------===//
 
+#include "../Arguments.h"
 #include "../Constants.h"
 #include "Scratch.h"
 
@@ -9,6 +10,7 @@
 #include "Mgb/Dialect/Kernels.h"
 #include "Mgb/Dialect/Target.h"
 #include "Mgb/Runtime/Device.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "Mgb/Transforms/Signature.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
@@ -45,8 +47,12 @@ private:
   LogicalResult lower(gpu::MemsetOp memset);
   void lower(memref::ExtractAlignedPointerAsIndexOp op);
 
+  /// Calls a function of Mgb/Runtime/Device.h.
   FailureOr<Value> call(Operation *user, StringRef name, Type result,
-                        ValueRange arguments);
+                        ValueRange arguments) {
+    return callRuntime(builder, user, name, {driver, "host"}, result, context,
+                       arguments, symbols);
+  }
   Value constant(int64_t value) {
     return arith::ConstantIntOp::create(builder, i64, value);
   }
@@ -70,23 +76,6 @@ private:
 };
 
 } // namespace
-
-/// Calls a function of Mgb/Runtime/Device.h, or what the driver's backend has
-/// in its place. `result` may be null.
-FailureOr<Value> LaunchLowering::call(Operation *user, StringRef name,
-                                      Type result, ValueRange arguments) {
-  SmallVector<Value> all{context};
-  llvm::append_range(all, arguments);
-  FailureOr<func::FuncOp> function = declareBuiltin(
-      user, name, {driver, "host"},
-      builder.getFunctionType(ValueRange(all).getTypes(),
-                              result ? TypeRange(result) : TypeRange()),
-      symbols);
-  if (failed(function))
-    return failure();
-  auto call = func::CallOp::create(builder, *function, all);
-  return result ? call.getResult(0) : Value();
-}
 
 Value LaunchLowering::toInt64(Value value) {
   if (value.getType().isIndex())
@@ -211,16 +200,7 @@ static LogicalResult checkStaysOffDevice(Operation *op) {
 LogicalResult LaunchLowering::lower(func::FuncOp function) {
   if (failed(moveScratchToWorkspace(function, symbols)))
     return failure();
-  context = {};
   geometrySlots = argumentSlots = {};
-  auto addContext = [&] {
-    if (context)
-      return;
-    unsigned position = function.getNumArguments();
-    (void)function.insertArgument(position, pointerType, {}, function.getLoc());
-    function.setArgAttr(position, kContextAttrName, builder.getUnitAttr());
-    context = function.getArgument(position);
-  };
   auto visit = [&](Operation *op) -> WalkResult {
     builder.setLoc(op->getLoc());
     builder.setInsertionPoint(op);
@@ -234,7 +214,7 @@ LogicalResult LaunchLowering::lower(func::FuncOp function) {
       return op->emitOpError(
           "must be in a public function: inline calls, and "
           "run mgb-plan-workspace before fusions are lowered");
-    addContext();
+    context = getOrAppendContext(function);
     auto launch = dyn_cast<gpu::LaunchFuncOp>(op);
     return launch ? lower(launch) : lower(cast<gpu::MemsetOp>(op));
   };

@@ -2,6 +2,7 @@
 
 #include "Scratch.h"
 
+#include "../Arguments.h"
 #include "Mgb/Runtime/Runtime.h"
 #include "Mgb/Transforms/Signature.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -15,18 +16,6 @@ int64_t mgb::getStaticBytes(MemRefType type) {
   return type.getNumElements() *
          static_cast<int64_t>(
              DataLayout().getTypeSize(type.getElementType()).getFixedValue());
-}
-
-static BlockArgument getOrAddWorkspace(func::FuncOp function) {
-  unsigned count = function.getNumArguments();
-  if (count > 0 && function.getArgAttr(count - 1, kWorkspaceAttrName))
-    return function.getArgument(count - 1);
-  Builder builder(function.getContext());
-  (void)function.insertArgument(
-      count, MemRefType::get(ShapedType::kDynamic, builder.getI8Type()), {},
-      function.getLoc());
-  function.setArgAttr(count, kWorkspaceAttrName, builder.getUnitAttr());
-  return function.getArgument(count);
 }
 
 /// Adds `bytes` to the index that `use` takes.
@@ -67,7 +56,9 @@ LogicalResult mgb::moveScratchToWorkspace(func::FuncOp function,
   if (walk.wasInterrupted() || offsets.empty())
     return failure(walk.wasInterrupted());
 
-  Value workspace = getOrAddWorkspace(function);
+  Value workspace = getOrAppendArgument(
+      function, kWorkspaceAttrName,
+      MemRefType::get(ShapedType::kDynamic, Builder(function).getI8Type()));
   for (Operation *user : workspace.getUsers()) {
     if (auto view = dyn_cast<memref::ViewOp>(user))
       increase(view.getByteShiftMutable(), most);

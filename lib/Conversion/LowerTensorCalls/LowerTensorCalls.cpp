@@ -1,5 +1,6 @@
 //===- LowerTensorCalls.cpp - Implement tensor external functions ---------===//
 
+#include "../Arguments.h"
 #include "../Constants.h"
 
 #include "Mgb/Codegen/Callees.h"
@@ -7,6 +8,7 @@
 #include "Mgb/Conversion/MemRefParts.h"
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Transforms/Places.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "Mgb/Transforms/Signature.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
@@ -39,8 +41,12 @@ private:
   LogicalResult callEntry(mgb::CallOp call, const Implementation &entry);
   LogicalResult emitInPlace(mgb::CallOp call, ExternOp prototype,
                             const Implementation &implementation);
-  FailureOr<Value> callRuntime(Operation *user, StringRef name,
-                               TypeRange results, ValueRange arguments);
+  /// Calls a function of Mgb/Runtime/External.h.
+  FailureOr<Value> callHelper(Operation *user, StringRef name, Type result,
+                              ValueRange arguments) {
+    return callRuntime(builder, user, name, {"host"}, result, context,
+                       arguments, symbols);
+  }
 
   void fillTensor(Value tensors, size_t position, Value operand);
   Value allocate(size_t bytes);
@@ -68,16 +74,9 @@ CallLowering::CallLowering(func::FuncOp function, SymbolTable &symbols)
                                                  &function.front())),
       converter(function.getContext()),
       pointerType(LLVM::LLVMPointerType::get(function.getContext())) {
-  unsigned count = function.getNumArguments();
-  if (!function->hasAttr(kShapesAttrName)) {
-    context = LLVM::ZeroOp::create(builder, pointerType);
-    return;
-  }
-  if (count == 0 || !function.getArgAttr(count - 1, kContextAttrName)) {
-    (void)function.insertArgument(count, pointerType, {}, function.getLoc());
-    function.setArgAttr(count, kContextAttrName, builder.getUnitAttr());
-  }
-  context = function.getArguments().back();
+  context = function->hasAttr(kShapesAttrName)
+                ? getOrAppendContext(function)
+                : LLVM::ZeroOp::create(builder, pointerType);
 }
 
 Value CallLowering::allocate(size_t bytes) {
@@ -141,21 +140,6 @@ void CallLowering::fillTensor(Value tensors, size_t position, Value operand) {
   set(offsetof(DLTensor, byte_offset), constant<uint64_t>(0));
 }
 
-/// Calls a function of Mgb/Runtime/External.h.
-FailureOr<Value> CallLowering::callRuntime(Operation *user, StringRef name,
-                                           TypeRange results,
-                                           ValueRange arguments) {
-  SmallVector<Value> all{context};
-  llvm::append_range(all, arguments);
-  FailureOr<func::FuncOp> helper = declareBuiltin(
-      user, name, {"host"},
-      builder.getFunctionType(ValueRange(all).getTypes(), results), symbols);
-  if (failed(helper))
-    return failure();
-  auto call = func::CallOp::create(builder, *helper, all);
-  return results.empty() ? Value() : call.getResult(0);
-}
-
 static std::string getCallName(mgb::CallOp call) {
   return ("@" + call.getCallee() + describePlace(call.getLoc())).str();
 }
@@ -171,7 +155,7 @@ LogicalResult CallLowering::callEntry(mgb::CallOp call,
   Value tensors = allocate(call.getNumOperands() * sizeof(DLTensor));
   for (auto [position, operand] : llvm::enumerate(call.getOperands()))
     fillTensor(tensors, position, operand);
-  return callRuntime(
+  return callHelper(
       call, "call_external", {},
       {emitString(builder, getCallName(call), symbols),
        func::ConstantOp::create(builder, type, SymbolRefAttr::get(*callee)),
@@ -194,7 +178,7 @@ LogicalResult CallLowering::emitInPlace(mgb::CallOp call, ExternOp prototype,
                                           status, constant<int32_t>(0));
   auto branch = scf::IfOp::create(builder, hasFailed, /*withElseRegion=*/false);
   builder.setInsertionPointToStart(branch.thenBlock());
-  return callRuntime(
+  return callHelper(
       call, "fail", {},
       {constant<int32_t>(MGB_EXTERNAL_ERROR),
        emitString(builder, getCallName(call) + " failed with status", symbols),
@@ -223,7 +207,7 @@ LogicalResult CallLowering::lower(mgb::CallOp call, ExternOp prototype,
 LogicalResult CallLowering::returnOnFailureAfter(Operation *op) {
   builder.setLoc(op->getLoc());
   builder.setInsertionPointAfter(op);
-  FailureOr<Value> code = callRuntime(op, "get_code", builder.getI32Type(), {});
+  FailureOr<Value> code = callHelper(op, "get_code", builder.getI32Type(), {});
   if (failed(code))
     return failure();
   auto isWell = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, *code,

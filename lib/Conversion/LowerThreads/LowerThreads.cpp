@@ -1,7 +1,10 @@
 //===- LowerThreads.cpp - Parallel loops to runtime calls -----------------===//
 
+#include "../Arguments.h"
+#include "Mgb/Analysis/KernelGraph.h"
 #include "Mgb/Conversion/MemRefParts.h"
 #include "Mgb/Conversion/Passes.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "Mgb/Transforms/Signature.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -57,10 +60,9 @@ public:
     auto top =
         ImplicitLocOpBuilder::atBlockBegin(caller.getLoc(), &callerEntry);
     // Aligned, so that each worker fetches as few cache lines as it can.
-    constexpr unsigned kLineBytes = 64;
     Value memory = LLVM::AllocaOp::create(
         top, taskPointer.getType(), type,
-        LLVM::ConstantOp::create(top, top.getI64Type(), 1), kLineBytes);
+        LLVM::ConstantOp::create(top, top.getI64Type(), 1), kCacheLineBytes);
     auto getAddress = [&](ImplicitLocOpBuilder &builder, Value base,
                           int32_t index) {
       return LLVM::GEPOp::create(builder, base.getType(), type, base,
@@ -134,14 +136,9 @@ LogicalResult ThreadLowering::declareParallelFor() {
 /// Adds the argument if it is missing, and passes it down from every caller.
 FailureOr<Value> ThreadLowering::getContextArgument(func::FuncOp function) {
   unsigned count = function.getNumArguments();
-  if (count > 0 && function.getArgAttr(count - 1, kContextAttrName))
-    return Value(function.getArgument(count - 1));
-
-  if (failed(
-          function.insertArgument(count, pointerType, {}, function.getLoc())))
-    return failure();
-  function.setArgAttr(count, kContextAttrName,
-                      UnitAttr::get(function.getContext()));
+  Value argument = getOrAppendContext(function);
+  if (function.getNumArguments() == count)
+    return argument;
   for (Operation *user : users.getUsers(function)) {
     auto call = dyn_cast<func::CallOp>(user);
     auto caller = user->getParentOfType<func::FuncOp>();
@@ -153,7 +150,7 @@ FailureOr<Value> ThreadLowering::getContextArgument(func::FuncOp function) {
       return failure();
     call.getOperandsMutable().append(*context);
   }
-  return Value(function.getArgument(count));
+  return argument;
 }
 
 /// Makes the loop's variable count from zero in steps of one, as the runtime

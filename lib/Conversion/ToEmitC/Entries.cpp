@@ -2,7 +2,7 @@
 
 #include "Entries.h"
 
-#include "../HostEntry/Descriptor.h"
+#include "../Descriptor.h"
 #include "BodyConverter.h"
 
 #include "Mgb/Codegen/CLiterals.h"

@@ -1,4 +1,4 @@
-//===- Expressions.cpp - From single ops to lines that people read --------===//
+//===- Expressions.cpp - From single ops to readable lines ----------------===//
 
 #include "Expressions.h"
 

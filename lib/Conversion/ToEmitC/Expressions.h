@@ -1,5 +1,4 @@
-//===- Expressions.h - From single ops to lines that people read -*- C++
-//-*-===//
+//===- Expressions.h - From single ops to readable lines --------*- C++ -*-===//
 
 #ifndef MGB_LIB_CONVERSION_TOEMITC_EXPRESSIONS_H
 #define MGB_LIB_CONVERSION_TOEMITC_EXPRESSIONS_H

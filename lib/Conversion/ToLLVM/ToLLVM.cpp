@@ -4,6 +4,7 @@
 #include "MaskedMoves.h"
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Dialect/Target.h"
+#include "Mgb/Transforms/Rewrites.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -102,13 +103,7 @@ static LogicalResult convert(ModuleOp module) {
   target.addLegalOp<ModuleOp>();
   if (failed(applyFullConversion(module, target, std::move(patterns))))
     return failure();
-
-  SmallVector<UnrealizedConversionCastOp> casts, remaining;
-  module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
-  reconcileUnrealizedCasts(casts, &remaining);
-  if (!remaining.empty())
-    return remaining.front().emitOpError("has no counterpart in LLVM");
-  return success();
+  return removeCasts(module, "LLVM");
 }
 
 /// Upstream marks a memref's address arithmetic as never wrapping when read as

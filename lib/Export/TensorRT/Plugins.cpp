@@ -2,7 +2,7 @@
 
 #include "Plugins.h"
 
-#include "../Translation.h"
+#include "../Functions.h"
 #include "Mgb/Pipelines/CpuPipeline.h"
 #include "Mgb/Pipelines/GpuPipeline.h"
 #include "Mgb/Transforms/Signature.h"

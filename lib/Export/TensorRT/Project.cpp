@@ -1,9 +1,10 @@
 //===- Project.cpp - The files of a TensorRT project ----------------------===//
 
-#include "../Translation.h"
+#include "../Functions.h"
 #include "Mgb/Codegen/CLiterals.h"
 #include "Mgb/Conversion/DLPack.h"
 #include "Mgb/Conversion/HostEntry.h"
+#include "Mgb/Dialect/Target.h"
 #include "Mgb/Export/Header.h"
 #include "Mgb/Export/Object.h"
 #include "Mgb/Export/TensorRT.h"
@@ -11,6 +12,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace mlir::mgb;

@@ -5,6 +5,7 @@
 #include "Copies.h"
 #include "Destinations.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "Ownership.h"
 #include "StraightLine.h"
 #include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
@@ -24,25 +25,6 @@ namespace mlir::mgb {
 
 using namespace mlir;
 using namespace mlir::mgb;
-
-/// Rewrites a constant that is used outside fusions in upstream's terms.
-static void lowerConstant(SconstOp op) {
-  if (isa<FusionOp>(op->getParentOp()))
-    return;
-  ImplicitLocOpBuilder builder(op.getLoc(), op);
-  TypedAttr value = op.getValue();
-  if (op.getType().isUnsignedInteger())
-    value = builder.getIntegerAttr(
-        builder.getIntegerType(op.getType().getIntOrFloatBitWidth()),
-        cast<IntegerAttr>(value).getValue());
-  Value constant = arith::ConstantOp::create(builder, value);
-  if (constant.getType() != op.getType())
-    constant =
-        UnrealizedConversionCastOp::create(builder, op.getType(), constant)
-            .getResult(0);
-  op.replaceAllUsesWith(constant);
-  op.erase();
-}
 
 static bool hasTensors(ModuleOp module) {
   auto isTensor = llvm::IsaPred<TensorType>;

@@ -2,7 +2,7 @@
 
 #include "CallViews.h"
 
-#include "../Effects.h"
+#include "../Buffers.h"
 #include "Mgb/Analysis/KernelGraph.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -12,12 +12,6 @@ using namespace mlir::mgb;
 
 /// Keeps the search linear: the most writes between a copy and its last reader.
 static constexpr unsigned kMaxWritesPassed = 64;
-
-static Value getAllocation(Value buffer) {
-  while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>())
-    buffer = view.getViewSource();
-  return buffer;
-}
 
 /// The last reader of a new buffer that `fusion` fills, if all are strided
 /// calls.
@@ -41,13 +35,11 @@ static Operation *findLastCall(FusionOp fusion, Value output) {
 
 /// Whether `source` keeps its elements from `first` until `last` has run.
 static bool staysUnchanged(Value source, Operation *first, Operation *last) {
-  Value root = getAllocation(source);
-  auto argument = dyn_cast<BlockArgument>(root);
-  if (argument ? !isa<func::FuncOp>(argument.getOwner()->getParentOp())
-               : !root.getDefiningOp<memref::AllocOp>())
+  Value root = stripViews(source);
+  if (!isFunctionArgument(root) && !root.getDefiningOp<memref::AllocOp>())
     return false;
   auto isElsewhere = [&](Value output) {
-    Value other = getAllocation(output);
+    Value other = stripViews(output);
     return other != root && other.getDefiningOp<memref::AllocOp>();
   };
   unsigned numWrites = 0;

@@ -2,29 +2,11 @@
 
 #include "Copies.h"
 
-#include "../Fusion/Group.h"
+#include "../Fusions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
-
-static void createCopy(OpBuilder &builder, Location loc, Value source,
-                       Value destination) {
-  unsigned numDims = 0;
-  auto index = llvm::map_to_vector(getShape(destination), [&](int64_t extent) {
-    return extent == 1 ? builder.getAffineConstantExpr(0)
-                       : builder.getAffineDimExpr(numDims++);
-  });
-  auto map = AffineMap::get(numDims, 0, index, builder.getContext());
-  auto fusion =
-      FusionOp::create(builder, loc, TypeRange(), source, destination,
-                       builder.getAffineMapArrayAttr(map), ArrayRef<int64_t>());
-
-  OpBuilder::InsertionGuard guard(builder);
-  Block *body = builder.createBlock(&fusion.getRegion(), {},
-                                    getValueType(source.getType()), loc);
-  YieldOp::create(builder, loc, body->getArguments());
-}
 
 /// Whether the two are one buffer, or one part of it taken twice.
 static bool areSameElements(Value lhs, Value rhs) {
@@ -42,9 +24,9 @@ void mgb::replaceByFusion(memref::CopyOp copy) {
   if (!isArrayType(source.getType()) || !isArrayType(target.getType()) ||
       getShape(source) != getShape(target))
     return;
-  OpBuilder builder(copy);
+  ImplicitLocOpBuilder builder(copy.getLoc(), copy);
   if (!areSameElements(source, target))
-    createCopy(builder, copy.getLoc(), source, target);
+    createCopyFusion(builder, source, target);
   copy.erase();
 }
 
@@ -67,7 +49,7 @@ void mgb::splitWideConcat(FusionOp fusion) {
     Value part = memref::SubViewOp::create(
         builder, fusion.getOutputs().front(), offsets,
         memref::getMixedSizes(builder, builder.getLoc(), piece), steps);
-    createCopy(builder, builder.getLoc(), piece, part);
+    createCopyFusion(builder, piece, part);
     start = builder.createOrFold<arith::AddIOp>(
         start, builder.createOrFold<memref::DimOp>(piece, concat.getAxis()));
   }

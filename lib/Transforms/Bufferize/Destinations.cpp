@@ -2,6 +2,7 @@
 
 #include "Destinations.h"
 
+#include "../Buffers.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -40,11 +41,8 @@ static void offerAssignedBuffer(MaterializeInDestinationOp write,
     return;
   Operation *fusion = init->getOwner();
 
-  auto argument = dyn_cast<BlockArgument>(buffer);
   auto alloc = buffer.getDefiningOp<memref::AllocOp>();
-  bool isArgument = argument && !argumentsMayAlias &&
-                    argument.getOwner()->isEntryBlock() &&
-                    isa<func::FuncOp>(argument.getOwner()->getParentOp());
+  bool isArgument = !argumentsMayAlias && isFunctionArgument(buffer);
   bool isFresh = alloc && alloc->getBlock() == fusion->getBlock() &&
                  alloc->isBeforeInBlock(fusion);
   if (!isArgument && !isFresh)

@@ -1,13 +1,12 @@
 //===- Models.cpp - mgb's ops under One-Shot Bufferize --------------------===//
 
 #include "../Checks.h"
-#include "../Fusion/Group.h"
+#include "../Fusions.h"
 #include "Mgb/Analysis/KernelGraph.h"
 #include "Mgb/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace mlir::bufferization;
@@ -28,12 +27,7 @@ static LogicalResult fuseAlone(RewriterBase &rewriter, Operation *operation) {
       emitCheck(builder, op, requirement, shapes);
   }
   shapes.assume(requirements);
-  IRMapping computed;
-  outlineGroup(
-      builder,
-      Group(op, /*position=*/0, /*firstUse=*/0, FusionLimits(), shapes), shapes,
-      computed);
-  Value result = computed.lookup(op.getResult());
+  Value result = outlineAlone(builder, op, shapes);
   // The operator has promised a dense buffer, which tensor.empty does not.
   if (auto fusion = result.getDefiningOp<FusionOp>()) {
     auto empty = fusion.getOutputs().front().getDefiningOp<tensor::EmptyOp>();

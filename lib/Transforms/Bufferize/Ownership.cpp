@@ -7,6 +7,7 @@
 
 #include "Ownership.h"
 
+#include "../Buffers.h"
 #include "Mgb/Dialect/Ops.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -17,12 +18,6 @@ using namespace mlir::mgb;
 
 static bool isBuffer(Value value) {
   return isa<BaseMemRefType>(value.getType());
-}
-
-static Value stripCasts(Value buffer) {
-  while (auto cast = buffer.getDefiningOp<memref::CastOp>())
-    buffer = cast.getSource();
-  return buffer;
 }
 
 /// Visits the users of `buffer`, and of all values that may alias it, each with

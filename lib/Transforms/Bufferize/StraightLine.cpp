@@ -2,6 +2,7 @@
 
 #include "StraightLine.h"
 
+#include "../Buffers.h"
 #include "Destinations.h"
 #include "Windows.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -126,10 +127,7 @@ Resolver::Resolver(func::FuncOp function)
   }
 
   for (BlockArgument argument : function.getArguments()) {
-    auto mark = function.getArgAttrOfType<BoolAttr>(
-        argument.getArgNumber(),
-        bufferization::BufferizationDialect::kWritableAttrName);
-    if (mark && mark.getValue())
+    if (isWritableArgument(argument))
       hold({}, argument);
   }
   for (auto write : function.getOps<MaterializeInDestinationOp>()) {

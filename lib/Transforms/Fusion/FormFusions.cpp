@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Effects.h"
+#include "../Buffers.h"
 #include "Group.h"
 #include "Mgb/Transforms/Passes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

@@ -3,6 +3,7 @@
 #ifndef MGB_LIB_TRANSFORMS_FUSION_GROUP_H
 #define MGB_LIB_TRANSFORMS_FUSION_GROUP_H
 
+#include "../Fusions.h"
 #include "Mgb/Analysis/Access.h"
 #include "Mgb/Transforms/FusionLimits.h"
 
@@ -10,14 +11,6 @@ namespace mlir::mgb {
 
 /// Why something cannot join a group, in a user's words; nothing if it can.
 using Refusal = std::optional<StringRef>;
-
-/// A concat with more operands is not fused, but copied piece by piece: within
-/// a kernel, every element would test every operand.
-inline constexpr unsigned kMaxFusedConcatOperands = 8;
-
-inline bool isWideConcat(Operation *op) {
-  return isa<ConcatOp>(op) && op->getNumOperands() > kMaxFusedConcatOperands;
-}
 
 /// The operators of one kernel, and the iteration space that they share. A
 /// group grows from its outputs towards its inputs.
@@ -95,11 +88,6 @@ private:
   /// Instructions for each point that go into computing values again.
   double waste = 0;
 };
-
-/// Builds the group's fusion. `computed` maps the outputs of earlier groups to
-/// their replacements, and gains those of this one.
-void outlineGroup(ImplicitLocOpBuilder &builder, const Group &group,
-                  SymbolicShapes &shapes, IRMapping &computed);
 
 /// Replaces the operators in `groups`, which are in order of position, by
 /// fusions. `ops` are the ops of their block, by position.

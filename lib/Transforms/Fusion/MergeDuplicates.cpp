@@ -1,8 +1,7 @@
 //===- MergeDuplicates.cpp - Compute equal operators once -----------------===//
 
-#include "Mgb/Analysis/Equivalence.h"
-#include "Mgb/Dialect/Ops.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Mgb/Transforms/Rewrites.h"
 
 namespace mlir::mgb {
 #define GEN_PASS_DEF_MERGEDUPLICATESPASS
@@ -16,19 +15,8 @@ namespace {
 
 struct MergeDuplicates : mgb::impl::MergeDuplicatesPassBase<MergeDuplicates> {
   void runOnOperation() final {
-    getOperation().walk([](Block *block) {
-      // A fusion's schedule refers to its ops by position.
-      if (isa<FusionOp>(block->getParentOp()))
-        return;
-      DenseSet<Operation *, SameValue> seen;
-      for (Operation &op : llvm::make_early_inc_range(*block)) {
-        if (!isa<Operator, SconstOp>(op) || !isMemoryEffectFree(&op))
-          continue;
-        if (auto [first, isNew] = seen.insert(&op); !isNew) {
-          op.replaceAllUsesWith(*first);
-          op.erase();
-        }
-      }
+    walkOutsideFusions(getOperation(), [](Block &block) {
+      mergeEqualOps(block, llvm::IsaPred<Operator, SconstOp>);
     });
   }
 };

@@ -1,28 +1,17 @@
 //===- Outline.cpp - From groups to mgb.fusion ops ------------------------===//
 
 #include "Group.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
 
-static Value createDestination(ImplicitLocOpBuilder &builder, Value value,
-                               SymbolicShapes &shapes) {
-  Location loc = builder.getLoc();
-  SmallVector<Value> sizes;
-  for (auto [axis, extent] : llvm::enumerate(shapes.getExtents(value))) {
-    if (ShapedType::isDynamic(getShape(value)[axis]))
-      sizes.push_back(getValueOrCreateConstantIndexOp(
-          builder, loc, shapes.materialize(builder, loc, extent)));
-  }
-  return tensor::EmptyOp::create(builder, getShape(value),
-                                 getElementTypeOrSelf(value), sizes);
-}
-
-void mgb::outlineGroup(ImplicitLocOpBuilder &builder, const Group &group,
-                       SymbolicShapes &shapes, IRMapping &computed) {
+/// Builds the group's fusion. `computed` maps the outputs of earlier groups to
+/// their replacements, and gains those of this one.
+static void outlineGroup(ImplicitLocOpBuilder &builder, const Group &group,
+                         SymbolicShapes &shapes, IRMapping &computed) {
   auto body = std::make_unique<Block>();
   OpBuilder inner(builder.getContext());
   inner.setInsertionPointToEnd(body.get());
@@ -49,7 +38,8 @@ void mgb::outlineGroup(ImplicitLocOpBuilder &builder, const Group &group,
   SmallVector<AffineMap> maps;
   for (const auto &[value, index] : group.outputs) {
     yielded.push_back(inside.lookup(value));
-    destinations.push_back(createDestination(builder, value, shapes));
+    destinations.push_back(createEmptyLike(builder, builder.getLoc(), value,
+                                           shapes.getExtents(value), shapes));
     maps.push_back(
         AffineMap::get(group.extents.size(), 0, index, builder.getContext()));
   }
@@ -98,4 +88,35 @@ void mgb::outlineGroups(ArrayRef<Group *> groups, ArrayRef<Operation *> ops,
       op->getResult(0).replaceAllUsesWith(replacement);
     op->erase();
   }
+}
+
+Value mgb::outlineAlone(ImplicitLocOpBuilder &builder, Operator op,
+                        SymbolicShapes &shapes) {
+  Group group(op, /*position=*/0, /*firstUse=*/0, FusionLimits(), shapes);
+  IRMapping computed;
+  outlineGroup(builder, group, shapes, computed);
+  return computed.lookup(op.getResult());
+}
+
+FusionOp mgb::createCopyFusion(ImplicitLocOpBuilder &builder, Value source,
+                               Value destination) {
+  unsigned numDims = 0;
+  auto index = llvm::map_to_vector(getShape(destination), [&](int64_t extent) {
+    return extent == 1 ? builder.getAffineConstantExpr(0)
+                       : builder.getAffineDimExpr(numDims++);
+  });
+  auto map = AffineMap::get(numDims, 0, index, builder.getContext());
+  SmallVector<Type, 1> results;
+  if (isa<TensorType>(destination.getType()))
+    results.push_back(destination.getType());
+  auto fusion =
+      FusionOp::create(builder, results, source, destination,
+                       builder.getAffineMapArrayAttr(map), ArrayRef<int64_t>());
+
+  OpBuilder::InsertionGuard guard(builder);
+  Block *body =
+      builder.createBlock(&fusion.getRegion(), {},
+                          getValueType(source.getType()), builder.getLoc());
+  YieldOp::create(builder, body->getArguments());
+  return fusion;
 }

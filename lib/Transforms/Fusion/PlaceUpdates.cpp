@@ -1,7 +1,8 @@
 //===- PlaceUpdates.cpp - Which slices are replaced in place --------------===//
 
-#include "Mgb/Dialect/Ops.h"
+#include "../Buffers.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -17,13 +18,6 @@ using namespace mlir::mgb;
 
 static SmallVector<OpFoldResult> getMixedSizes(SetSubtensorOp op) {
   return getMixedValues(op.getStaticSizes(), op.getSizes(), op.getContext());
-}
-
-static void eraseDeadOperators(Block &block) {
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
-    if (isa<Operator>(op) && isOpTriviallyDead(&op))
-      op.erase();
-  }
 }
 
 //===----------------------------------------------------------------------===//
@@ -152,16 +146,7 @@ static bool writesWholeArray(SetSubtensorOp op) {
   if (producer)
     return !isShared && !isa<SetSubtensorOp, ReduceOp>(producer);
 
-  auto argument = dyn_cast<BlockArgument>(array);
-  if (!argument || !argument.getOwner()->isEntryBlock())
-    return false;
-  auto function = dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp());
-  if (!function)
-    return false;
-  auto isWritable = function.getArgAttrOfType<BoolAttr>(
-      argument.getArgNumber(),
-      bufferization::BufferizationDialect::kWritableAttrName);
-  return !isWritable || !isWritable.getValue();
+  return isFunctionArgument(array) && !isWritableArgument(array);
 }
 
 /// Within a kernel, steps would cost a division for each element.
@@ -245,7 +230,7 @@ static void placeUpdates(Block &block) {
       if (isa<BroadcastOp, DimshuffleOp>(op) && isMemoryEffectFree(&op))
         skipIdentity(op.getResult(0));
     }
-    eraseDeadOperators(block);
+    eraseDeadOps(block, llvm::IsaPred<Operator>);
   };
   tidy();
   llvm::for_each(getUpdates(), skipUnneededWrite);
@@ -256,16 +241,13 @@ static void placeUpdates(Block &block) {
   }
   llvm::for_each(block.getOps<bufferization::MaterializeInDestinationOp>(),
                  skipViews);
-  eraseDeadOperators(block);
+  eraseDeadOps(block, llvm::IsaPred<Operator>);
 }
 
 namespace {
 struct PlaceUpdates : mgb::impl::PlaceUpdatesPassBase<PlaceUpdates> {
   void runOnOperation() final {
-    getOperation().walk([](Block *block) {
-      if (!isa<FusionOp>(block->getParentOp()))
-        placeUpdates(*block);
-    });
+    walkOutsideFusions(getOperation(), placeUpdates);
   }
 };
 } // namespace

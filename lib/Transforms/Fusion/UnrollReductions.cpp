@@ -2,6 +2,7 @@
 
 #include "Mgb/Analysis/Access.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tensor/Utils/Utils.h"
 
@@ -76,18 +77,15 @@ struct UnrollReductions
     : mgb::impl::UnrollReductionsPassBase<UnrollReductions> {
   void runOnOperation() final {
     SmallVector<ReduceOp> chosen;
-    getOperation().walk([&](Block *block) {
-      if (isa<FusionOp>(block->getParentOp()))
-        return;
+    walkOutsideFusions(getOperation(), [&](Block &block) {
       // The values that reach a reduction with no broadcast on the way.
       DenseSet<Value> reduced;
-      for (Operation &operation : llvm::reverse(*block)) {
+      for (Operation &operation : llvm::reverse(block)) {
         auto op = dyn_cast<Operator>(operation);
         if (!op)
           continue;
         bool feedsReduction = reduced.contains(op.getResult());
-        if (auto reduce = dyn_cast<ReduceOp>(operation);
-            reduce && !reduce.getLoopAxes().empty()) {
+        if (ReduceOp reduce = getRowReduction(op)) {
           if (feedsReduction && canUnroll(reduce))
             chosen.push_back(reduce);
           reduced.insert(reduce.getInput());

@@ -1,6 +1,6 @@
 //===- Differentiate.cpp - The backward sweep -----------------------------===//
 
-#include "../Effects.h"
+#include "../Buffers.h"
 #include "Mgb/Transforms/Grad.h"
 #include "Rules.h"
 #include "mlir/IR/Matchers.h"
@@ -306,11 +306,4 @@ FailureOr<SmallVector<Value>> mgb::differentiate(OpBuilder &builder,
   for (size_t position : order)
     gradients[position] = sweep.finish(inputs[position]);
   return gradients;
-}
-
-void mgb::eraseUnusedOps(Block &block) {
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
-    if (isOpTriviallyDead(&op))
-      op.erase();
-  }
 }

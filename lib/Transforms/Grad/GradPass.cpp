@@ -2,6 +2,7 @@
 
 #include "Mgb/Transforms/Grad.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::mgb {
@@ -76,7 +77,7 @@ LogicalResult Grad::turnIntoGradient(func::FuncOp copy) {
   copy.removeResAttrsAttr();
   copy.setType(builder.getFunctionType(copy.getArgumentTypes(),
                                        terminator->getOperandTypes()));
-  eraseUnusedOps(copy.front());
+  eraseDeadOps(copy.front());
   return success();
 }
 

@@ -7,6 +7,7 @@
 
 #include "Mgb/Dialect/Ops.h"
 #include "Mgb/Transforms/Passes.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "Statements.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -128,24 +129,12 @@ void Roller::run() {
     op->erase();
 }
 
-/// Makes the equal operands of different turns one value.
-static void mergeEqualValues(Block &block) {
-  DenseSet<Operation *, SameValue> seen;
-  for (Operation &op : llvm::make_early_inc_range(block.without_terminator())) {
-    if (op.getNumRegions() != 0 || !isMemoryEffectFree(&op))
-      continue;
-    if (auto [first, isNew] = seen.insert(&op); !isNew) {
-      op.replaceAllUsesWith(*first);
-      op.erase();
-    }
-  }
-}
-
 static void rollLoops(Block &block, unsigned minTurns) {
   if (llvm::count_if(llvm::make_pointer_range(block), Forms::isStatement) <
       minTurns)
     return;
-  mergeEqualValues(block);
+  // The equal operands of different turns become one value.
+  mergeEqualOps(block, [](Operation *op) { return op->getNumRegions() == 0; });
 
   SmallVector<SmallVector<Operation *>> runs(1);
   for (Operation &op : block) {
@@ -156,10 +145,7 @@ static void rollLoops(Block &block, unsigned minTurns) {
   }
   for (ArrayRef<Operation *> run : runs)
     Roller(run, minTurns).run();
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
-    if (isOpTriviallyDead(&op))
-      op.erase();
-  }
+  eraseDeadOps(block);
 }
 
 namespace {

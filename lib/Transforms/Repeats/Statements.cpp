@@ -2,6 +2,7 @@
 
 #include "Statements.h"
 
+#include "../Buffers.h"
 #include "Mgb/Dialect/Ops.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -37,8 +38,7 @@ Operand::Operand(Value value) : root(value) {
     integer = std::exchange(root, {});
     return;
   }
-  while (auto cast = root.getDefiningOp<memref::CastOp>())
-    root = cast.getSource();
+  root = stripCasts(root);
   if (auto op = root.getDefiningOp<memref::SubViewOp>();
       op && op.getType().getRank() == op.getSourceType().getRank()) {
     slice = op;

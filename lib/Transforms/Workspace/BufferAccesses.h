@@ -1,7 +1,7 @@
 //===- BufferAccesses.h - When a function uses each buffer ------*- C++ -*-===//
 
-#ifndef MGB_LIB_TRANSFORMS_BUFFERACCESSES_H
-#define MGB_LIB_TRANSFORMS_BUFFERACCESSES_H
+#ifndef MGB_LIB_TRANSFORMS_WORKSPACE_BUFFERACCESSES_H
+#define MGB_LIB_TRANSFORMS_WORKSPACE_BUFFERACCESSES_H
 
 #include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -40,4 +40,4 @@ void markWrittenArguments(func::FuncOp function,
 
 } // namespace mlir::mgb
 
-#endif // MGB_LIB_TRANSFORMS_BUFFERACCESSES_H
+#endif // MGB_LIB_TRANSFORMS_WORKSPACE_BUFFERACCESSES_H

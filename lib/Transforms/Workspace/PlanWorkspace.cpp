@@ -1,5 +1,6 @@
 //===- PlanWorkspace.cpp - Leave all allocation to the caller -------------===//
 
+#include "../Buffers.h"
 #include "BufferAccesses.h"
 #include "WorkspaceLayout.h"
 
@@ -195,10 +196,7 @@ LogicalResult Planner::replaceResultsByDestinations() {
       memref::StoreOp::create(builder, loc, result, destination);
       continue;
     }
-    Value buffer = result;
-    while (auto cast = buffer.getDefiningOp<memref::CastOp>())
-      buffer = cast.getSource();
-    auto alloc = buffer.getDefiningOp<memref::AllocOp>();
+    auto alloc = stripCasts(result).getDefiningOp<memref::AllocOp>();
     if (!alloc || !isPlannable(alloc))
       return returnOp.emitOpError("result ")
              << index

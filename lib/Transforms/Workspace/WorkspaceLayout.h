@@ -1,7 +1,7 @@
 //===- WorkspaceLayout.h - Placing temporaries in one buffer ----*- C++ -*-===//
 
-#ifndef MGB_LIB_TRANSFORMS_WORKSPACELAYOUT_H
-#define MGB_LIB_TRANSFORMS_WORKSPACELAYOUT_H
+#ifndef MGB_LIB_TRANSFORMS_WORKSPACE_WORKSPACELAYOUT_H
+#define MGB_LIB_TRANSFORMS_WORKSPACE_WORKSPACELAYOUT_H
 
 #include "BufferAccesses.h"
 
@@ -24,4 +24,4 @@ WorkspaceLayout layOutWorkspace(ImplicitLocOpBuilder &builder,
 
 } // namespace mlir::mgb
 
-#endif // MGB_LIB_TRANSFORMS_WORKSPACELAYOUT_H
+#endif // MGB_LIB_TRANSFORMS_WORKSPACE_WORKSPACELAYOUT_H

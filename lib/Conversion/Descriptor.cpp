@@ -2,7 +2,7 @@
 
 #include "Descriptor.h"
 
-#include "../Constants.h"
+#include "Constants.h"
 #include "Mgb/Conversion/DLPack.h"
 #include "Mgb/Conversion/HostEntry.h"
 #include "Mgb/Dialect/Kernels.h"

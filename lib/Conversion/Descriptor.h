@@ -1,7 +1,7 @@
 //===- Descriptor.h - A function's constant table ---------------*- C++ -*-===//
 
-#ifndef MGB_LIB_CONVERSION_HOSTENTRY_DESCRIPTOR_H
-#define MGB_LIB_CONVERSION_HOSTENTRY_DESCRIPTOR_H
+#ifndef MGB_LIB_CONVERSION_DESCRIPTOR_H
+#define MGB_LIB_CONVERSION_DESCRIPTOR_H
 
 #include "Mgb/Runtime/Function.h"
 
@@ -44,4 +44,4 @@ LLVM::GlobalOp emitDescriptor(const Descriptor &descriptor, func::FuncOp shapes,
 
 } // namespace mlir::mgb
 
-#endif // MGB_LIB_CONVERSION_HOSTENTRY_DESCRIPTOR_H
+#endif // MGB_LIB_CONVERSION_DESCRIPTOR_H

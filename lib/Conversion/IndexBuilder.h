@@ -1,7 +1,7 @@
 //===- IndexBuilder.h - Index arithmetic that folds as it goes --*- C++ -*-===//
 
-#ifndef MGB_LIB_CONVERSION_FUSIONSTOVECTOR_INDEXBUILDER_H
-#define MGB_LIB_CONVERSION_FUSIONSTOVECTOR_INDEXBUILDER_H
+#ifndef MGB_LIB_CONVERSION_INDEXBUILDER_H
+#define MGB_LIB_CONVERSION_INDEXBUILDER_H
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/AffineExpr.h"
@@ -62,4 +62,4 @@ private:
 
 } // namespace mlir::mgb
 
-#endif // MGB_LIB_CONVERSION_FUSIONSTOVECTOR_INDEXBUILDER_H
+#endif // MGB_LIB_CONVERSION_INDEXBUILDER_H
