@@ -29,3 +29,19 @@ func.func @halves_round_once(%x: tensor<9x3xf16>) -> tensor<1x1xf16> {
   %1 = mgb.Reduce max %0 axes [0] : tensor<9x1xf16> -> tensor<1x1xf16>
   return %1 : tensor<1x1xf16>
 }
+
+// CHECK-LABEL: @states_an_extent
+// CHECK: mgb.Reduce sum %arg0 axes [1] : tensor<?x3xf32> -> tensor<4x1xf32>
+func.func @states_an_extent(%x: tensor<?x3xf32>) -> (tensor<4x1xf32>, tensor<1x1xf32>) {
+  %0 = mgb.Reduce sum %x axes [1] : tensor<?x3xf32> -> tensor<4x1xf32>
+  %1 = mgb.Reduce max %0 axes [0] : tensor<4x1xf32> -> tensor<1x1xf32>
+  return %0, %1 : tensor<4x1xf32>, tensor<1x1xf32>
+}
+
+// CHECK-LABEL: @hides_an_extent
+// CHECK: mgb.Reduce sum %arg0 axes [1] : tensor<4x3xf32> -> tensor<?x1xf32>
+func.func @hides_an_extent(%x: tensor<4x3xf32>) -> (tensor<?x1xf32>, tensor<1x1xf32>) {
+  %0 = mgb.Reduce sum %x axes [1] : tensor<4x3xf32> -> tensor<?x1xf32>
+  %1 = mgb.Reduce max %0 axes [0] : tensor<?x1xf32> -> tensor<1x1xf32>
+  return %0, %1 : tensor<?x1xf32>, tensor<1x1xf32>
+}

@@ -25,6 +25,9 @@ static bool canUnroll(ReduceOp op) {
       !isMemoryEffectFree(op) ||
       isHalfFloat(getElementTypeOrSelf(op.getType())))
     return false;
+  // The terms would lose what the result's type states, or hides.
+  if (getShape(op) != ArrayRef(Operator(op).inferShape()))
+    return false;
   int64_t extent = getShape(op.getInput())[op.getLoopAxes().front()];
   return extent > 0 && extent <= kMaxTerms;
 }
