@@ -31,8 +31,11 @@ class FormulaBuilder {
 public:
   FormulaBuilder(func::FuncOp function, const Arguments &arguments)
       : arguments(arguments), shapes(function.getContext()) {
-    for (Operation &op : function.front())
+    for (Operation &op : function.front()) {
       shapes.visit(&op);
+      if (MaybeFormula formula = derive(&op))
+        derived[op.getResult(0)] = std::move(*formula);
+    }
   }
 
   MaybeFormula build(Value index) { return build(shapes.getIndex(index)); }
@@ -40,9 +43,12 @@ public:
 private:
   MaybeFormula build(AffineExpr expr);
   MaybeFormula build(SymbolicShapes::Symbol symbol);
+  MaybeFormula derive(Operation *op);
 
   const Arguments &arguments;
   SymbolicShapes shapes;
+  /// The results of ops that `shapes` does not follow, each worked out once.
+  DenseMap<Value, Formula> derived;
 };
 
 } // namespace
@@ -108,10 +114,14 @@ MaybeFormula FormulaBuilder::build(SymbolicShapes::Symbol symbol) {
                                      symbol.axis ? "lengthOf" : "valueOf",
                                      index),
                        Trend::Fixed, /*mayBeNegative=*/!symbol.axis};
-    return std::nullopt;
   }
+  auto found = derived.find(symbol.value);
+  return found == derived.end() ? MaybeFormula() : found->second;
+}
 
-  Operation *op = symbol.value.getDefiningOp();
+MaybeFormula FormulaBuilder::derive(Operation *op) {
+  if (op->getNumResults() != 1 || !op->getResult(0).getType().isIndex())
+    return std::nullopt;
   if (isa<arith::IndexCastOp>(op) && isa<BlockArgument>(op->getOperand(0)))
     return build(op->getOperand(0));
   // Signed and unsigned forms agree on extents.
