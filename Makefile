@@ -35,7 +35,7 @@ test: devices build
 # PyTorch is some gigabytes, so its tests and JAX's are not in `make test`.
 test-frameworks: build
 	@scripts/setup.sh frameworks
-	$(FRAMEWORKS)/pytest -m frameworks test/python/jit test/python/pytorch
+	$(FRAMEWORKS)/pytest -m frameworks test/python/jit test/python/pytorch test/python/test_docs.py
 
 # For the options of this and bench-models, see docs/pytorch.md.
 test-opinfo: build
