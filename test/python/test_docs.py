@@ -65,8 +65,8 @@ def run(command):
     assert result.returncode == 0, f"{command}\n{result.stderr}"
 
 
-# Commands that build, install, test or time mgb itself, or that need TensorRT.
-TASK = re.compile(r"\b(make|cmake|micromamba|ctest|lit|pip|git) |\.venv|scripts/")
+# Commands that build, install, test or time mgb itself, or that need another build.
+TASK = re.compile(r"\b(c?make|micromamba|ctest|lit|pip|git) |\.venv|scripts/|^build-")
 
 
 REFUSED_BY_A_PASS = """
