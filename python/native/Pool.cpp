@@ -19,7 +19,9 @@ constexpr size_t kCacheLine = 64;
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kMinLargeBytes = size_t{32} << 10;
 constexpr size_t kMaxShelvedBytes = size_t{512} << 20;
-constexpr size_t kMaxShelvedBlocks = 64;
+constexpr size_t kMaxSmallBlocks = 64;
+/// A training step frees several for each layer, and then wants them all again.
+constexpr size_t kMaxLargeBlocks = 1024;
 
 static size_t alignTo(size_t value, size_t alignment) {
   return (value + alignment - 1) & ~(alignment - 1);
@@ -79,12 +81,14 @@ namespace {
 /// Idle blocks. It has no destructor, as arrays may die after static objects.
 class Shelf {
 public:
+  explicit constexpr Shelf(size_t maxBlocks) noexcept : maxBlocks(maxBlocks) {}
+
   size_t getBytes() const { return bytes; }
 
   /// Null if there is none. The newest is the likeliest to be in a cache still.
   void *take(size_t capacity) {
     for (size_t i = size; i-- > 0;)
-      if (getCapacity(blocks[i]) == capacity)
+      if (blocks[i].capacity == capacity)
         return remove(i);
     return nullptr;
   }
@@ -93,9 +97,9 @@ public:
     size_t capacity = getCapacity(data);
     if (capacity > kMaxShelvedBytes)
       return deallocate(data);
-    while (size == blocks.size() || bytes + capacity > kMaxShelvedBytes)
+    while (size == maxBlocks || bytes + capacity > kMaxShelvedBytes)
       deallocate(remove(0));
-    blocks[size++] = data;
+    blocks[size++] = {data, capacity};
     bytes += capacity;
   }
 
@@ -105,17 +109,24 @@ public:
   }
 
 private:
+  /// With a copy of the capacity, a search need not touch each block's page.
+  struct Entry {
+    void *data;
+    size_t capacity;
+  };
+
   void *remove(size_t index) {
-    void *data = blocks[index];
+    auto [data, capacity] = blocks[index];
     std::copy(blocks.begin() + index + 1, blocks.begin() + size,
               blocks.begin() + index);
     --size;
-    bytes -= getCapacity(data);
+    bytes -= capacity;
     return data;
   }
 
+  size_t maxBlocks;
   /// The oldest first.
-  std::array<void *, kMaxShelvedBlocks> blocks = {};
+  std::array<Entry, kMaxLargeBlocks> blocks = {};
   size_t size = 0;
   size_t bytes = 0;
 };
@@ -123,8 +134,8 @@ private:
 } // namespace
 
 // Apart, so that many small blocks cannot push out the large ones.
-static Shelf smallBlocks;
-static Shelf largeBlocks;
+static Shelf smallBlocks(kMaxSmallBlocks);
+static Shelf largeBlocks(kMaxLargeBlocks);
 
 static Shelf &getShelf(size_t capacity) {
   return capacity < kMinLargeBytes ? smallBlocks : largeBlocks;

@@ -230,6 +230,15 @@ def test_large_results_return_to_a_bounded_pool():
     mgb.clear_cache()
 
 
+def test_the_pool_keeps_all_that_a_training_step_frees():
+    compiled, x = mgb.jit(lambda x: x + 1), np.ones(1 << 16, np.uint8)
+    mgb.clear_cache()
+    saved = [compiled(x) for _ in range(300)]
+    del saved
+    assert mgb.cache_info().pooled_bytes == 300 << 16
+    mgb.clear_cache()
+
+
 @pytest.mark.parametrize("size", [3, 300, 30_000, 600_000])
 def test_results_own_their_memory(size):
     compiled, x = mgb.jit(lambda x: x + 1), numbers(size)
