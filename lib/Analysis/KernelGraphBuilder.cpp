@@ -39,6 +39,7 @@ private:
   bool splitDimension();
   Access getOutputAccess(unsigned output) const;
   Access getOperandAccess(Operator op, unsigned operand, const Access &access);
+  bool isAlwaysInRange(Value array, const Access &access) const;
   Access getAtRowStart(const Access &access) const;
   AffineExpr getNonEmptyGuard(ArrayRef<unsigned> dims) const;
   Access dropImpliedGuards(Access access, uint64_t otherDims = 0) const;
@@ -167,6 +168,12 @@ Access KernelGraphBuilder::getOperandAccess(Operator op, unsigned operand,
     return mgb::getOperandAccess(op, operand, getAtRowStart(access), rowIndex,
                                  shapes);
   Access result = mgb::getOperandAccess(op, operand, access, rowIndex, shapes);
+  // Under a padding, each side would have a copy of a broadcast operand.
+  if (isa<ElemwiseOp>(op) && !result.guards.empty() &&
+      Access{result.index, {}}.getDims() !=
+          Access{access.index, {}}.getDims() &&
+      isAlwaysInRange(op->getOperand(operand), result))
+    result.guards.clear();
   if (!isa<ReshapeOp, GatherOp>(op))
     return result;
 
@@ -184,6 +191,17 @@ Access KernelGraphBuilder::getOperandAccess(Operator op, unsigned operand,
   return result.map([&](AffineExpr expr) {
     return normalize(simplifyQuotients(expr, graph.extents));
   });
+}
+
+/// Whether `access` finds an element even where its guards do not hold.
+bool KernelGraphBuilder::isAlwaysInRange(Value array,
+                                         const Access &access) const {
+  return llvm::equal(
+      access.index, getShape(array), [&](AffineExpr index, int64_t extent) {
+        auto dim = dyn_cast<AffineDimExpr>(index);
+        return dim ? getConstant(graph.extents[dim.getPosition()]) == extent
+                   : getConstant(index) == 0 && extent == 1;
+      });
 }
 
 /// A reduction has one value in a row, even where that follows only from

@@ -86,6 +86,32 @@ func.func @panel(%x: tensor<256x3xf32>) -> tensor<3x256xf32> {
   return %0 : tensor<3x256xf32>
 }
 
+// CHECK-LABEL: func private @ragged_panel_kernel
+// CHECK-NOT: mask
+// CHECK: func @ragged_panel(
+func.func @ragged_panel(%x: tensor<9x256xf32>) -> tensor<256x9xf32> {
+  %0 = mgb.Dimshuffle %x [1, 0] : tensor<9x256xf32> -> tensor<256x9xf32>
+  return %0 : tensor<256x9xf32>
+}
+
+// The two paddings share one load of the scale.
+// CHECK-LABEL: func private @shared_scale_kernel
+// CHECK: load {{.*}} memref<16xf32>
+// CHECK-NOT: load {{.*}} memref<16xf32>
+// CHECK: func @shared_scale(
+!rows = tensor<99x16xf32>
+!edge = tensor<1x16xf32>
+!padded = tensor<100x16xf32>
+func.func @shared_scale(%x: !rows, %scale: tensor<16xf32>) -> !padded {
+  %zero = mgb.sconst 0.0 : f32
+  %edge = mgb.Broadcast %zero to [1, 16] : f32 -> !edge
+  %0 = mgb.Elemwise mul %x, %scale : (!rows, tensor<16xf32>) -> !rows
+  %1 = mgb.Concat %edge, %0 axis 0 : (!edge, !rows) -> !padded
+  %2 = mgb.Concat %0, %edge axis 0 : (!rows, !edge) -> !padded
+  %3 = mgb.Elemwise add %1, %2 : (!padded, !padded) -> !padded
+  return %3 : !padded
+}
+
 // CHECK-LABEL: func private @one_side_kernel
 // CHECK: scf.if
 // CHECK-NOT: math.exp

@@ -67,6 +67,26 @@ func.func @channels_run_within_a_step(%x: tensor<?x3xf32>) -> tensor<3x?xf32> {
   return %0 : tensor<3x?xf32>
 }
 
+// With the images within a step, the scale would be computed once for all eight.
+// But 40 runs of memory would be open.
+// CHECK-LABEL: @a_stencil_takes_one_image_at_a_time
+// CHECK: schedule<loop, loops = {{\[}}[0], [1], [2]]
+!part = tensor<8x1024x64xf32>
+!batch = tensor<8x1027x64xf32>
+func.func @a_stencil_takes_one_image_at_a_time(%x: !batch, %v: tensor<64xf32>) -> !part {
+  %a = mgb.Subtensor %x[0, 0, 0] [8, 1024, 64] [1, 1, 1] : !batch -> !part
+  %b = mgb.Subtensor %x[0, 1, 0] [8, 1024, 64] [1, 1, 1] : !batch -> !part
+  %c = mgb.Subtensor %x[0, 2, 0] [8, 1024, 64] [1, 1, 1] : !batch -> !part
+  %d = mgb.Subtensor %x[0, 3, 0] [8, 1024, 64] [1, 1, 1] : !batch -> !part
+  %one = mgb.sconst 1.0 : f32
+  %scale = mgb.Elemwise true_div %one, %v : (f32, tensor<64xf32>) -> tensor<64xf32>
+  %0 = mgb.Elemwise add %a, %b : (!part, !part) -> !part
+  %1 = mgb.Elemwise add %c, %d : (!part, !part) -> !part
+  %2 = mgb.Elemwise add %0, %1 : (!part, !part) -> !part
+  %3 = mgb.Elemwise mul %2, %scale : (!part, tensor<64xf32>) -> !part
+  return %3 : !part
+}
+
 // CHECK-LABEL: @a_lone_row_is_always_split
 // CHECK: [#mgb.schedule<row, {{[^>]*}}batch_size{{[^>]*}}>]
 func.func @a_lone_row_is_always_split(%x: tensor<?xf32>) -> tensor<1xf32> {

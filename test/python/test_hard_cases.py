@@ -212,3 +212,16 @@ def test_bf16_scalars_reach_shared_kernels_unchanged(lowering):
     a, b = (np.array(bits, np.uint16).view(bf16) for bits in (0x0001, 0x8003))
     results = compile_ir(source, *lowering)(a, b, np.array(5, np.int64))
     assert [set(r.view(np.uint16)) for r in results] == [{0x0001}, {0x8003}]
+
+
+@pytest.mark.parametrize("dtype", [ui8, f32], ids=str)
+@pytest.mark.parametrize("channels", [3, 7, 9, 11, 13])
+def test_channels_that_fill_no_square(channels, dtype, rng):
+    graph = Graph()
+    planes = graph.argument(dtype, channels, N)
+    pixels = graph.argument(dtype, N, channels)
+    graph.returns(planes.dimshuffle(1, 0), pixels.dimshuffle(1, 0))
+    executable = compile_graph(graph, LOWERINGS["vector"][0])
+    for length in (1, 8, 37, 300):
+        shapes = (channels, length), (length, channels)
+        check(graph, executable, *(samples.ordinary(rng, dtype, x) for x in shapes))

@@ -68,6 +68,7 @@ protected:
   Accumulators createAccumulators(unsigned lanes, bool isLong);
   /// Whether a lane may take more than one block of a row.
   bool hasLongRows();
+  bool visitsRowInOrder() const;
   /// Runs the current sweep over `rowLoops`.
   void emitRowLoops(Accumulators &accumulators);
   /// Defines the current sweep's reductions.
@@ -93,7 +94,6 @@ private:
   SmallVector<NodeId> getReductions() const;
   bool emitUnrolled(unsigned dim, const Range &range,
                     function_ref<void()> body);
-  bool visitsRowInOrder() const;
 };
 
 } // namespace mlir::mgb

@@ -32,7 +32,9 @@ private:
                 function_ref<void(Value)> body);
   void copyElement(Value i, Value j);
   void copyInterleaved(Value i, int64_t channels);
-  void copySquares(Value i, Value j, int64_t count, int64_t side);
+  void copyRows(Value i, int64_t count);
+  void copySquares(Value i, Value j, int64_t count, int64_t side,
+                   Value mask = {});
   void transposeSquares(MutableArrayRef<Value> vectors);
   Value join(ArrayRef<Value> vectors);
 
@@ -142,11 +144,9 @@ void PanelCopier::transposeSquares(MutableArrayRef<Value> vectors) {
   }
 }
 
-/// Copies `count` rows of the array, each `side` long or up to its end.
-void PanelCopier::copySquares(Value i, Value j, int64_t count, int64_t side) {
-  Value mask;
-  if (!totalWidth || *totalWidth % side != 0)
-    mask = emitPrefixMask(builder, index.sub(width, j), side);
+/// Copies `side` elements, or those in `mask`, of `count` rows of the array.
+void PanelCopier::copySquares(Value i, Value j, int64_t count, int64_t side,
+                              Value mask) {
   Value address = getArrayAddress(i, j);
   SmallVector<VectorAccess> rows;
   for (int64_t row = 0; row < count;
@@ -182,6 +182,29 @@ void PanelCopier::copySquares(Value i, Value j, int64_t count, int64_t side) {
   }
 }
 
+void PanelCopier::copyRows(Value i, int64_t count) {
+  std::optional<int64_t> known = getConstantIntValue(width);
+  if (!known || *known <= 0) {
+    int64_t side = std::min<int64_t>(count, llvm::bit_ceil<uint64_t>(maxWidth));
+    bool isRagged = !totalWidth || *totalWidth % side != 0;
+    return emitLoop(index.constant(0), width, side, [&](Value j) {
+      copySquares(i, j, count, side,
+                  isRagged ? emitPrefixMask(builder, index.sub(width, j), side)
+                           : Value());
+    });
+  }
+
+  // Masked moves are slow on some CPUs, so smaller squares take the rest.
+  int64_t side = std::min<int64_t>(count, llvm::bit_floor<uint64_t>(*known));
+  int64_t rest = *known % side;
+  emitLoop(index.constant(0), index.constant(*known - rest), side,
+           [&](Value j) { copySquares(i, j, count, side); });
+  if (rest != 0) {
+    auto small = static_cast<int64_t>(llvm::bit_ceil<uint64_t>(rest));
+    copySquares(i, index.constant(*known - small), count, small);
+  }
+}
+
 void PanelCopier::emit() {
   Value zero = index.constant(0);
   std::optional<int64_t> channels = getConstantIntValue(width);
@@ -189,7 +212,6 @@ void PanelCopier::emit() {
                        channels == getConstantIntValue(stride);
   int64_t count =
       isInterleaved ? lanes : std::min<int64_t>(lanes, kMaxTransposedSide);
-  int64_t side = std::min<int64_t>(count, llvm::bit_ceil<uint64_t>(maxWidth));
 
   // Copying an element twice does no harm, so the last step may overlap.
   Value last = index.sub(length, index.constant(count));
@@ -198,8 +220,7 @@ void PanelCopier::emit() {
     Value i = index.min(next, last);
     if (isInterleaved)
       return copyInterleaved(i, *channels);
-    emitLoop(zero, width, side,
-             [&](Value j) { copySquares(i, j, count, side); });
+    copyRows(i, count);
   });
   emitLoop(mainEnd, length, 1, [&](Value i) {
     emitLoop(zero, width, 1, [&](Value j) { copyElement(i, j); });

@@ -44,6 +44,7 @@ private:
   void enterBatchItem(Value position);
   void emitRowChunk(Value chunk);
   void emitColumnChunk(Value chunk);
+  void emitColumnBlocks(Value chunk);
   void mergeChunks();
 
   /// Columns keep running totals in their slots, and rows only a result.
@@ -158,7 +159,6 @@ void SplitEmitter::emitRowChunk(Value chunk) {
   storeState(accumulators, chunk);
 }
 
-/// Goes along a few rows at once, as memory is read fastest in long runs.
 void SplitEmitter::emitColumnChunk(Value chunk) {
   if (!statePlanes.empty()) {
     emitTail(item.tile, {}, [&] {
@@ -167,6 +167,21 @@ void SplitEmitter::emitColumnChunk(Value chunk) {
     });
   }
 
+  // The rows of a block should be neighbours, so they are those of the last
+  // loop that is long enough.
+  auto block = static_cast<double>(plan.schedule.getBlock().value_or(1));
+  size_t numOuter = visitsRowInOrder() ? rowLoops.size() - 1 : 0;
+  while (numOuter > 0 && estimateSize(graph, plan.rowLoops[numOuter]) < block)
+    --numOuter;
+  SmallVector<Loop> outer(ArrayRef(rowLoops).take_front(numOuter));
+  rowLoops.erase(rowLoops.begin(), rowLoops.begin() + numOuter);
+  if (!rowLoops.front().begin)
+    rowLoops.front().begin = getZero();
+  emitNest(outer, {}, [&] { emitColumnBlocks(chunk); });
+}
+
+/// Goes along a few rows at once, as memory is read fastest in long runs.
+void SplitEmitter::emitColumnBlocks(Value chunk) {
   Loop rows = rowLoops.front();
   int64_t block = plan.schedule.getBlock().value_or(1);
   unsigned first = addDim();

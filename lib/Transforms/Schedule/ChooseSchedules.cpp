@@ -37,9 +37,6 @@ static constexpr double kStreamedBytes = 32 << 20;
 /// What a batch of split rows may move, to stay in that cache between sweeps.
 static constexpr double kBatchBytes = 8 << 20;
 
-/// Prefetchers follow about this many runs of memory at once.
-static constexpr double kMaxRuns = 32;
-
 /// Split columns go along a few rows at a time, in runs of this length.
 static constexpr int64_t kSplitColumnRows = 4;
 static constexpr int64_t kSplitColumnBits = int64_t{2048} * 8;

@@ -12,6 +12,23 @@ static constexpr double kLaneFoldCost = 12;
 /// An integer division for each lane of an index.
 static constexpr double kDivisionCost = 4;
 
+/// A vector of a run of memory that the prefetchers have lost.
+static constexpr double kLostRunCost = 4;
+
+/// Each channel of an array is one more run of memory to keep open. The cost is
+/// for one vector.
+static double getRunsCost(const KernelGraph &graph, const Mapping &mapping) {
+  double channels = estimateSize(graph, mapping.crossLoop);
+  auto accesses = static_cast<double>(
+      llvm::count_if(graph.getNodes(), [&](const KernelNode &node) {
+        return node.accessesMemory() &&
+               graph.getStep(node, mapping.vectorLoop.back()) != 0 &&
+               graph.getStep(node, mapping.crossLoop.back()) != 0;
+      }));
+  return channels / 4 +
+         (channels * accesses > kMaxRuns ? kLostRunCost * accesses : 0);
+}
+
 /// The cost of taking one vector through a panel.
 static double getPanelCost(const KernelGraph &graph, const KernelNode &node,
                            const Mapping &mapping) {
@@ -65,9 +82,8 @@ double mgb::getPointCost(const KernelGraph &graph, const Mapping &mapping) {
   double outside = isAlongRow ? 1 / inner : 1 / (length * inner);
 
   double cost = isAlongRow ? kLoopCost / length : kLoopCost * outside;
-  // Each channel is one more run of memory to keep open.
   if (mapping.kind == ScheduleKind::Channel && mapping.panels.empty())
-    cost += inner / 4 * vectorsPerPoint;
+    cost += getRunsCost(graph, mapping) * vectorsPerPoint;
   for (auto [id, node] : llvm::enumerate(graph.getNodes())) {
     double once = getNodeCost(graph, id, mapping);
     if (node.kind == KernelNode::Reduce)

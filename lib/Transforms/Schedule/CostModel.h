@@ -11,6 +11,9 @@
 
 namespace mlir::mgb {
 
+/// Prefetchers follow about this many runs of memory at once.
+inline constexpr double kMaxRuns = 32;
+
 /// One way to lay vectors over an iteration space.
 struct Mapping {
   ScheduleKind kind;
