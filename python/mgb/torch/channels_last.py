@@ -12,7 +12,16 @@ from torch.fx import Node, map_arg
 
 from .lowering import Kind, kind_of
 from .survey import name_of
-from .tensors import example_of, inverse, is_dense, order_of, tensors_of, why_unfit
+from .tensors import (
+    add_call,
+    example_of,
+    inverse,
+    is_dense,
+    layout_of,
+    order_of,
+    tensors_of,
+    why_unfit,
+)
 
 aten = torch.ops.aten
 
@@ -67,9 +76,8 @@ def _follows_its_example(node: Node) -> bool:
 class _Conversion:
     def __init__(self, graph: torch.fx.Graph) -> None:
         self._graph = graph
-        self._traced: dict[
-            Node, Any
-        ] = {}  # The old examples of the nodes that changed.
+        # The old examples of the nodes that changed.
+        self._traced: dict[Node, Any] = {}
         self._converted: dict[Node, Node] = {}
         self._restored: dict[Node, Node] = {}
 
@@ -102,12 +110,14 @@ class _Conversion:
         self._change(node)
 
     def _convert(self, node: Node, user: Node) -> Node:
-        if node in self._traced or order_of(example_of(node)) == [0, 2, 3, 1]:
+        example = example_of(node)
+        is_either = layout_of(example).shape[2:] == (1, 1)
+        if node in self._traced or is_either or order_of(example) == [0, 2, 3, 1]:
             return node
         if node not in self._converted:
             with self._graph.inserting_before(user):
-                copy = self._add(
-                    aten.clone.default, node, user, memory_format=torch.channels_last
+                copy = add_call(
+                    user, aten.clone.default, node, memory_format=torch.channels_last
                 )
             self._converted[node] = copy
         return self._converted[node]
@@ -118,23 +128,17 @@ class _Conversion:
         if node not in self._restored:
             with self._graph.inserting_before(node.next):
                 order = order_of(self._traced[node])
-                copy = self._add(aten.permute.default, node, node, order)
-                copy = self._add(
+                copy = add_call(node, aten.permute.default, node, order)
+                copy = add_call(
+                    node,
                     aten.clone.default,
                     copy,
-                    node,
                     memory_format=torch.contiguous_format,
                 )
-                self._restored[node] = self._add(
-                    aten.permute.default, copy, node, inverse(order)
+                self._restored[node] = add_call(
+                    node, aten.permute.default, copy, inverse(order)
                 )
         return self._restored[node]
-
-    def _add(self, target: Any, x: Node, like: Node, *args: Any, **kwargs: Any) -> Node:
-        node = self._graph.call_function(target, (x, *args), kwargs)
-        with example_of(x).fake_mode:
-            node.meta = {**like.meta, "val": target(example_of(x), *args, **kwargs)}
-        return node
 
 
 def convert_to_channels_last(graph: torch.fx.Graph) -> None:

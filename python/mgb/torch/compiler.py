@@ -17,6 +17,7 @@ from .decompositions import decompositions
 from .lowering import Kind
 from .memory import find_donors, find_exposed
 from .partition import Part, Partition
+from .pool_gradients import slim_pool_gradients
 from .region import Region
 from .report import GraphReport, Left, Report
 from .runner import Runner
@@ -37,6 +38,7 @@ class _Compilation:
     def split(self, joint: GraphModule, inputs: Any, **settings: Any) -> Any:
         self._forward_outputs = settings["num_fwd_outputs"]
         convert_to_channels_last(joint.graph)
+        slim_pool_gradients(joint.graph)
         return min_cut_rematerialization_partition(joint, inputs, **settings)
 
     def compile(
@@ -61,13 +63,13 @@ class _Compilation:
                 part,
                 self._options,
                 exposed,
-                find_donors(part, partition),
+                find_donors(part, partition, exposed),
             )
             for i, part in enumerate(parts)
         }
         if self._report is not None:
             self._report.graphs.append(_describe(role, survey, [*regions.values()]))
-        return Runner(module, partition, regions)
+        return Runner(module, partition, regions, exposed)
 
 
 def _describe(role: str, survey: Survey, regions: list[Region]) -> GraphReport:

@@ -9,10 +9,12 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch._decomp import get_decompositions
+from torch._decomp import decomposition_table, get_decompositions
 from torch.utils._pytree import tree_leaves
 
 from .tensors import inverse, layout_of, order_of, why_unfit
+
+aten = torch.ops.aten
 
 _ACTIVATIONS = """
     _prelu_kernel _prelu_kernel_backward celu elu elu_backward gelu_backward glu
@@ -29,7 +31,7 @@ _ARITHMETIC = """
 _NORMS = """
     _log_softmax _log_softmax_backward_data _safe_softmax _softmax
     _softmax_backward_data _native_batch_norm_legit _native_batch_norm_legit_functional
-    _native_batch_norm_legit_no_training native_batch_norm native_batch_norm_backward
+    native_batch_norm native_batch_norm_backward
     cudnn_batch_norm cudnn_batch_norm_backward native_group_norm
     native_group_norm_backward native_layer_norm native_layer_norm_backward
     _fused_rms_norm _fused_rms_norm_backward
@@ -62,6 +64,30 @@ def _full_like(x: torch.Tensor, value: Any, **options: Any) -> Any:
     return full if order == sorted(order) else full.permute(inverse(order))
 
 
+def _frozen_batch_norm(
+    x: torch.Tensor,
+    weight: torch.Tensor | None,
+    bias: torch.Tensor | None,
+    mean: torch.Tensor,
+    variance: torch.Tensor,
+    momentum: float,
+    eps: float,
+) -> Any:
+    """One product and one sum for each element, as in PyTorch's kernel for the CPU."""
+    target = aten._native_batch_norm_legit_no_training.default
+    result, *unused = decomposition_table[target](
+        x, weight, bias, mean, variance, momentum, eps
+    )
+    if x.is_cpu:
+        dtype = torch.promote_types(x.dtype, torch.float32)
+        scale = (variance.to(dtype) + eps).rsqrt()
+        scale = scale if weight is None else scale * weight.flatten()
+        shift = (0 if bias is None else bias.flatten()) - mean * scale
+        channels = (-1, *[1] * (x.ndim - 2))
+        result = (x * scale.view(channels) + shift.view(channels)).to(x.dtype)
+    return result, *unused
+
+
 def _where_it_suits(
     target: Any, decomposition: Callable[..., Any]
 ) -> Callable[..., Any]:
@@ -82,6 +108,7 @@ def _where_it_suits(
 def decompositions() -> dict[Any, Callable[..., Any]]:
     groups = _ACTIVATIONS, _ARITHMETIC, _NORMS, _REDUCTIONS, _ASSEMBLY
     names = " ".join(groups).split()
-    table = get_decompositions([getattr(torch.ops.aten, name) for name in names])
-    table[torch.ops.aten.full_like.default] = _full_like
+    table = get_decompositions([getattr(aten, name) for name in names])
+    table[aten.full_like.default] = _full_like
+    table[aten._native_batch_norm_legit_no_training.default] = _frozen_batch_norm
     return {target: _where_it_suits(target, f) for target, f in table.items()}

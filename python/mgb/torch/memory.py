@@ -1,7 +1,7 @@
 """Where a region's outputs lie: in a dead input, in mgb's pool, or in PyTorch's."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import torch
 from torch.fx import Node
@@ -67,17 +67,23 @@ def _fits(output: torch.Tensor, source: torch.Tensor) -> bool:
     return is_alike and output.dtype == source.dtype
 
 
-def find_donors(part: Part, partition: Partition) -> dict[Node, Node]:
+def find_donors(
+    part: Part, partition: Partition, exposed: Container[Node]
+) -> dict[Node, Node]:
     """For some outputs, an input that nothing reads afterwards, to be overwritten.
 
-    A library's result is still in the cache, where a new block would not be.
+    What a kernel reads is in the cache, where a new block would not be. A region's
+    result may lie in the pool, and so passes only to what the caller never sees.
     """
     donors: dict[Node, Node] = {}
     outputs = set(part.outputs)
-    for source in part.inputs:
-        if not _is_library_result(source) or not _dies_in(source, part, partition):
+    results = [x for x in part.inputs if partition.is_computed(x)]
+    for source in [*filter(_is_library_result, part.inputs), *results]:
+        if not _dies_in(source, part, partition):
             continue
         for node in _follow_elements(source, part):
+            if node in exposed and partition.is_computed(source):
+                continue
             is_free = node in outputs and node not in donors
             if is_free and _fits(example_of(node), example_of(source)):
                 donors[node] = source

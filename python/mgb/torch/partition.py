@@ -15,7 +15,7 @@ import torch
 from torch.fx import Node
 
 from .lowering import Kind
-from .survey import may_alias
+from .survey import uses_of_memory
 from .tensors import bytes_of, tensors_of
 
 # The position of the next of PyTorch's nodes, and a rank among the steps before that.
@@ -67,6 +67,12 @@ class Partition:
     def is_taken(self, node: Node) -> bool:
         return node in self._kinds
 
+    def is_computed(self, node: Node) -> bool:
+        return self._kinds.get(node) is Kind.COMPUTED
+
+    def is_view(self, node: Node) -> bool:
+        return self._kinds.get(node) is Kind.VIEW
+
     def is_repeated(self, node: Node) -> bool:
         return self._kinds.get(node) in (Kind.VIEW, Kind.GENERATED)
 
@@ -106,15 +112,9 @@ class Partition:
         """A write also follows whatever reads the old elements."""
         predecessors = list(self.sources[node])
         if self._kinds.get(node) is Kind.WRITE:
-            aliases = [node.args[0]]
-            for alias in aliases:
-                readers = [
-                    x
-                    for x in self.readers[alias]
-                    if self._positions[x] < self._positions[node]
-                ]
-                predecessors += readers
-                aliases += (x for x in readers if x not in self._kinds and may_alias(x))
+            readers = uses_of_memory(node.args[0], self.readers.__getitem__)
+            position = self._positions[node]
+            predecessors += (x for x in readers if self._positions[x] < position)
         return predecessors
 
     def _find_deadlines(self, nodes: list[Node]) -> dict[Node, int]:

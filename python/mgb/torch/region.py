@@ -25,6 +25,7 @@ from ..variants import Variants
 from .lowering import OrderedGraph, lower
 from .partition import Part
 from .tensors import example_of, is_laid_alike, order_of, tensors_of
+from .view_chains import reinterpret
 
 # The C library keeps smaller blocks, so that their pages are not faulted in again.
 _MIN_POOLED_BYTES = 1 << 17
@@ -57,8 +58,7 @@ def _tensor_of(view: Any) -> Any:
 
 
 def _restride(view: Any, shape: Shape, strides: Shape) -> Any:
-    """Unlike `as_strided`'s, the result is not a view in autograd's eyes."""
-    return _tensor_of(view).as_strided(shape, strides).data
+    return reinterpret(_tensor_of(view), shape, strides, 0)
 
 
 class Region(Dispatcher):

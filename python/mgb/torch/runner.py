@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 import torch
@@ -12,6 +12,7 @@ from torch.fx.graph import _BoxedCodeGen
 
 from .partition import Part, Partition
 from .region import Region
+from .view_chains import collapse_views, reinterpret
 
 
 def _recorded(region: Region) -> Callable[..., Any]:
@@ -26,12 +27,17 @@ class Runner:
     """Takes a list and empties it, so that each tensor dies after its last use."""
 
     def __init__(
-        self, module: GraphModule, partition: Partition, regions: Mapping[Part, Region]
+        self,
+        module: GraphModule,
+        partition: Partition,
+        regions: Mapping[Part, Region],
+        exposed: Container[Node],
     ) -> None:
         self._boxed_call = True  # Dynamo's wrappers copy only an instance's attributes.
         self._module = module
         self._partition = partition
         self._regions = regions
+        self._exposed = exposed
         self._run = self._assemble(regions)
 
     def __call__(self, arguments: list[Any]) -> Any:
@@ -49,8 +55,7 @@ class Runner:
         copies: dict[Node, Node] = {}
         for step in self._partition.steps:
             if not isinstance(step, Part):
-                for node in self._partition.with_repeated([step], known=copies):
-                    copies[node] = graph.node_copy(node, copies.__getitem__)
+                self._copy_node(step, graph, copies)
                 continue
             arguments = tuple(copies[node] for node in step.inputs)
             results = graph.call_function(callees[step], arguments)
@@ -60,3 +65,14 @@ class Runner:
                 if node.target is torch.ops.aten.copy_.default:
                     copies[node] = copies[node.args[0]]
         return GraphModule(self._module, graph).forward
+
+    def _copy_node(
+        self, step: Node, graph: torch.fx.Graph, copies: dict[Node, Node]
+    ) -> None:
+        """Adds one of PyTorch's nodes, after the views that it reads."""
+        for node in (x for x in step.all_input_nodes if x not in copies):
+            if collapsed := collapse_views(node, self._partition, self._exposed):
+                base, *place = collapsed
+                copies[node] = graph.call_function(reinterpret, (copies[base], *place))
+        for node in self._partition.with_repeated([step], known=copies):
+            copies[node] = graph.node_copy(node, copies.__getitem__)

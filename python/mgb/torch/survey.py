@@ -1,6 +1,7 @@
 """Decides which nodes of a graph mgb takes, and why PyTorch keeps the others."""
 
 import operator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import torch
@@ -34,6 +35,18 @@ def may_alias(node: Node) -> bool:
     if node.target is operator.getitem:
         return may_alias(node.args[0])
     return kind_of(node) is Kind.VIEW or getattr(node.target, "is_view", False)
+
+
+def uses_of_memory(
+    node: Node, users_of: Callable[[Node], Iterable[Node]]
+) -> Iterator[Node]:
+    """The users of `node`, and in turn those of each that may alias it."""
+    aliases = [node]
+    for alias in aliases:
+        for user in users_of(alias):
+            yield user
+            if may_alias(user):
+                aliases.append(user)
 
 
 class Survey:
@@ -94,14 +107,11 @@ class Survey:
         destination = node.args[0]
         if destination.op != "placeholder" or example_of(destination).is_neg():
             raise UnsupportedError("it writes to a view")
-        aliases, position = [destination], self._positions[node]
-        for alias in aliases:
-            for user in alias.users:
-                is_later = self._positions[user] > position and user.op != "output"
-                if is_later:
+        for written in (destination, node):
+            for user in uses_of_memory(written, lambda x: x.users):
+                is_later = self._positions[user] > self._positions[node]
+                if is_later and user.op != "output":
                     raise UnsupportedError("what it writes is used later")
-                if user is node or may_alias(user):
-                    aliases.append(user)
 
     def _stand_in(self, node: Node) -> Any:
         if node not in self._values:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.fx import Node
+from torch.fx import Node, map_arg
 
 from ..layout import DType, Layout
 
@@ -31,6 +31,15 @@ def numpy_type(dtype: torch.dtype) -> DType:
 
 def example_of(node: Node) -> Any:
     return node.meta.get("val")
+
+
+def add_call(like: Node, target: Any, *args: Any, **kwargs: Any) -> Node:
+    """A node with an example, and `like`'s source line, at the insertion point."""
+    node = like.graph.call_function(target, args, kwargs)
+    args, kwargs = map_arg((args, kwargs), example_of)
+    with tensors_of(like)[0].fake_mode:
+        node.meta = {**like.meta, "val": target(*args, **kwargs)}
+    return node
 
 
 def tensors_of(node: Node) -> list[torch.Tensor]:

@@ -207,6 +207,57 @@ def test_a_product_is_overwritten_only_after_its_last_use():
     check(function, random(4, 4).round(), left={"mm", "diagonal", "cumsum"})
 
 
+def test_a_dead_result_of_a_region_is_overwritten_unseen():
+    def function(x, weight):
+        residual = x + 1
+        for _ in range(3):
+            residual = residual + residual.softmax(-1) @ weight
+        return residual, residual * 2
+
+    arguments = random(600, 64), random(64, 64)
+    compiled, report = compile_with_report(function)
+    assert_as_eager(compiled, function, *arguments, rtol=1e-3, atol=1e-3)
+    assert [len(x._donors) for x in report.graphs[0].regions] == [0, 2, 2, 1]
+    for result in compiled(*arguments):
+        result.resize_(100_000)
+
+
+def test_views_between_products_take_no_operators():
+    def function(x):
+        first, second = (x @ x.T).view(2, 4, 8).split(4, dim=2)
+        y = (x.T * 2)[1:, ::2]
+        return first[1].T @ second[0], y.T @ y
+
+    x = random(8, 8).round()
+    compiled, _ = compile_with_report(function)
+    assert_as_eager(compiled, function, x, **EXACTLY)
+    for _ in range(2):  # The first profile also sees its own graph being made.
+        with torch.autograd.profiler.profile() as profiler:
+            compiled(x)
+    names = {event.name for event in profiler.function_events}
+    assert not names & {"aten::view", "aten::split", "aten::slice"}
+    assert_as_eager(compiled, function, x.requires_grad_(), **EXACTLY)
+
+
+def test_a_write_to_a_result_that_was_saved_is_noticed():
+    def function(x):
+        y = x + 1
+        return y, y.view(2, 2) @ x.view(2, 2)
+
+    y, product = compile_with_report(function)[0](random(4).requires_grad_())
+    y.add_(1)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        product.sum().backward()
+
+
+def test_a_pool_saves_only_narrow_indices():
+    saved = []
+    compiled, _ = compile_with_report(lambda x: F.max_pool2d(x * 2, 2))
+    with torch.autograd.graph.saved_tensors_hooks(saved.append, lambda x: x):
+        compiled(random(1, 2, 8, 8).requires_grad_())
+    assert [(x.dtype, x.numel()) for x in saved] == [(torch.int32, 32)]
+
+
 def test_tied_embeddings():
     def function(indices, table):
         return F.linear(F.embedding(indices, table, padding_idx=1).tanh(), table)

@@ -188,6 +188,20 @@ def test_max_pooling(settings):
     check(pool, ties.requires_grad_(), special.requires_grad_())
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_frozen_batch_norm(dtype):
+    def normalise(x, mean, variance, weight, bias):
+        return (
+            F.batch_norm(x, mean, variance, weight, bias),
+            F.batch_norm(x[:, :, 0], mean, variance, None, bias),
+            F.batch_norm(x[:, :, 0, 0], mean, variance),
+        )
+
+    x = random(2, 5, 3, 4, dtype=dtype).requires_grad_()
+    mean, root, weight, bias = (random(5, dtype=dtype, seed=i) for i in range(4))
+    check(normalise, x, mean, root * root + 1, weight, bias)
+
+
 def test_complex_numbers_stay_with_pytorch():
     x = random(8)
     report = check(lambda x: (x * 1j).exp().abs() + x, x, left={"mul", "exp", "abs"})

@@ -1,7 +1,8 @@
 """A graph whose operators work with their axes in the order of memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from ...errors import Location
 from ...graph import NEW_AXIS, Graph, Value
 from ...layout import DType
 from ..tensors import inverse
@@ -15,6 +16,11 @@ class OrderedGraph(Graph):
     # From the outermost axis. It applies to operators of its rank.
     order: Sequence[int] = ()
 
+    def __init__(self, locate: Callable[[], Location]) -> None:
+        super().__init__(locate)
+        # Integers that were widened, by the positions of the results.
+        self._narrow: dict[int, Value] = {}
+
     def elemwise(self, mode: str, *operands: Value | float) -> Value:
         values = [x for x in operands if isinstance(x, Value)]
         if not any(map(self._applies_to, values)):
@@ -23,9 +29,18 @@ class OrderedGraph(Graph):
         return self._leave(super().elemwise(mode, *shuffled))
 
     def cast(self, x: Value, dtype: DType) -> Value:
-        if x.dtype == dtype or not self._applies_to(x):
-            return super().cast(x, dtype)
-        return self._leave(super().cast(self._enter(x), dtype))
+        """A round trip is left out, as a wide type halves a kernel's lanes."""
+        narrow = self._narrow.get(x.position, x)
+        for known in (x, narrow):
+            if known.dtype == dtype:
+                return known
+        if self._applies_to(x):
+            result = self._leave(super().cast(self._enter(x), dtype))
+        else:
+            result = super().cast(x, dtype)
+        if x.dtype.kind == dtype.kind == "i" and x.dtype.itemsize < dtype.itemsize:
+            self._narrow[result.position] = x
+        return result
 
     def reduce(self, mode: str, x: Value, axes: Sequence[int]) -> Value:
         # A position among several axes depends on their order.

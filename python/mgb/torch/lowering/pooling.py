@@ -5,14 +5,17 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...graph import NEW_AXIS, Value
+from ...layout import DType
 from .op import I32, I64, Op, UnsupportedError, is_float, lowers
 from .views import pad_with
 
 # Each element of a window is a copy of the kernel's body.
 _MAX_WINDOW = 16
+# The indices into such a plane and its padding fit 32 bits.
+MAX_NARROW_PLANE = 1 << 26
 
 
 @dataclass(frozen=True)
@@ -41,51 +44,68 @@ class _Axis:
         return [(x, self.extent - x - self.count * self.stride) for x in starts]
 
 
-def _axes_of(
-    x: Value,
-    kernel_size: Sequence[int],
-    stride: Sequence[int] = (),
-    padding: Sequence[int] = (0,),
-    dilation: Sequence[int] = (1,),
-    ceil_mode: bool = False,
-) -> tuple[_Axis, _Axis]:
-    is_plain = is_float(x.dtype) and not ceil_mode and set(dilation) == {1}
-    if not is_plain or kernel_size[0] * kernel_size[-1] > _MAX_WINDOW:
+class Window(NamedTuple):
+    """The settings that follow the image, in ATen's order."""
+
+    size: Sequence[int]
+    stride: Sequence[int] = ()
+    padding: Sequence[int] = (0,)
+    dilation: Sequence[int] = (1,)
+    ceil_mode: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        is_small = self.size[0] * self.size[-1] <= _MAX_WINDOW
+        return is_small and not self.ceil_mode and set(self.dilation) == {1}
+
+
+def _axes_of(x: Value, window: Window) -> tuple[_Axis, _Axis]:
+    if not window.is_plain or not is_float(x.dtype):
         raise UnsupportedError("the window is large, dilated or ragged, or on integers")
+    strides = window.stride or window.size
     rows, columns = (
-        _Axis(extent, kernel_size[i], (stride or kernel_size)[i], padding[i])
+        _Axis(extent, window.size[i], strides[i], window.padding[i])
         for extent, i in zip(x.shape[-2:], (0, -1), strict=True)
     )
     return rows, columns
+
+
+def _index_type(rows: _Axis, columns: _Axis) -> DType:
+    """The widest type in a kernel sets how many lanes its vectors have."""
+    return I32 if rows.extent * columns.extent <= MAX_NARROW_PLANE else I64
 
 
 def _flatten(op: Op, row: Value, column: Value, width: int) -> Value:
     return op.apply("add", op.apply("mul", row, width), column)
 
 
-def _window_starts(op: Op, axis: _Axis, *unit_axes: int) -> Value:
-    counter = op.graph.iota((axis.count, *unit_axes), 0, I64)
+def _window_starts(op: Op, axis: _Axis, dtype: DType, *unit_axes: int) -> Value:
+    counter = op.graph.iota((axis.count, *unit_axes), 0, dtype)
     return op.apply("sub", op.apply("mul", counter, axis.stride), axis.padding)
 
 
 @lowers("max_pool2d_with_indices")
 def _max_pool(op: Op, x: Value, *settings: Any) -> list[Value]:
     """As in PyTorch, the index is that of the first maximum, or of the last NaN."""
-    rows, columns = _axes_of(x, *settings)
+    rows, columns = _axes_of(x, Window(*settings))
+    index_type = _index_type(rows, columns)
     planes = [range(extent) for extent in x.shape[:-2]]
-    greatest, place = op.convert(-math.inf, x.dtype), op.convert(-1, I32)
+    greatest, place = op.convert(-math.inf, x.dtype), op.convert(-1, index_type)
     for i, j in itertools.product(range(rows.window), range(columns.window)):
         (down, vertical), (across, horizontal) = rows.read(i), columns.read(j)
         inside = op.graph.subtensor(x, [*planes, down, across])
         element = pad_with(op, inside, (*horizontal, *vertical), -math.inf)
         is_greater = op.apply("gt", element, greatest)
-        wins = op.apply("or", is_greater, op.apply("isnan", element))
-        greatest = op.apply("select", wins, element, greatest)
+        is_nan = op.apply("isnan", element)
+        # Apart from the test for NaN, a maximum is one instruction.
+        greatest = op.apply("select", is_greater, element, greatest)
+        greatest = op.apply("select", is_nan, math.nan, greatest)
+        wins = op.apply("or", is_greater, is_nan)
         place = op.apply("select", wins, i * columns.extent + j, place)
 
-    top, left = _window_starts(op, rows, 1), _window_starts(op, columns)
-    corner = _flatten(op, top, left, columns.extent)
-    found = op.apply("add", corner, op.convert(place, I64))
+    top = _window_starts(op, rows, index_type, 1)
+    left = _window_starts(op, columns, index_type)
+    found = op.apply("add", _flatten(op, top, left, columns.extent), place)
     # If nothing beats -inf, the window's first real element wins.
     top, left = (op.apply("max", start, 0) for start in (top, left))
     first = _flatten(op, top, left, columns.extent)
@@ -104,12 +124,13 @@ def _repeat_windows(op: Op, x: Value, rows: _Axis, columns: _Axis) -> Value:
 @lowers("max_pool2d_with_indices_backward")
 def _max_pool_gradient(op: Op, gradient: Value, x: Value, *settings: Any) -> Value:
     """Each element sums the gradients of the windows that chose it."""
-    rows, columns = _axes_of(x, *settings[:-1])
+    rows, columns = _axes_of(x, Window(*settings[:-1]))
+    indices = op.convert(settings[-1], _index_type(rows, columns))
     gradients, chosen = (
-        _repeat_windows(op, y, rows, columns) for y in (gradient, settings[-1])
+        _repeat_windows(op, y, rows, columns) for y in (gradient, indices)
     )
-    row = op.graph.iota((rows.extent, 1), 0, I64)
-    column = op.graph.iota((columns.extent,), 0, I64)
+    row = op.graph.iota((rows.extent, 1), 0, indices.dtype)
+    column = op.graph.iota((columns.extent,), 0, indices.dtype)
     position = _flatten(op, row, column, columns.extent)
     terms = []
     for vertical, horizontal in itertools.product(rows.shifts(), columns.shifts()):
