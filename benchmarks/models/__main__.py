@@ -10,12 +10,16 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import Any
 
+import mgb.torch
+
 from . import cases, measure
 
 BACKENDS = ("mgb", "inductor")
 # It runs Dynamo and AOTAutograd, as every backend must, and compiles nothing.
 TRACING_ONLY = "aot_eager"
 TOLERANCE, F64_TOLERANCE = 1e-4, 1e-10
+# Within a typical last-level cache, and far beyond it.
+COPY_BYTES = 4 << 20, 256 << 20
 
 
 def in_new_process(function: Callable[..., Any], *args: Any) -> Any:
@@ -41,8 +45,10 @@ def compare_compilation(name: str) -> None:
 
 def compare_steps(name: str, rounds: int) -> bool:
     case = cases.load(name)
+    report = mgb.torch.Report()
     steps = {
-        x: partial(case.step, measure.compile_for(x, case.forward)) for x in BACKENDS
+        x: partial(case.step, measure.compile_for(x, case.forward, **options))
+        for x, options in (("mgb", {"report": report}), ("inductor", {}))
     }
     eager = partial(case.step, case.forward)
     expected = eager()
@@ -60,7 +66,16 @@ def compare_steps(name: str, rounds: int) -> bool:
             f"{x} {seconds * 1e3:.1f} ms" for x, seconds in times.items()
         )
         print(f"  {label}: {listed}; {times['inductor'] / times['mgb']:.2f}x Inductor")
+    compare_with_copies(measure.bytes_moved(report))
     return errors["mgb"][0] <= TOLERANCE or agrees_in_f64(case)
+
+
+def compare_with_copies(moved: int) -> None:
+    cached, uncached = (moved / measure.copy_rate(x) * 1e3 for x in COPY_BYTES)
+    print(
+        f"  mgb's kernels move {moved / 1e6:.0f} MB, as plain copies do in "
+        f"{cached:.1f} ms within the cache, or {uncached:.1f} ms beyond it"
+    )
 
 
 def agrees_in_f64(case: cases.Case) -> bool:

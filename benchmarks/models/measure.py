@@ -24,11 +24,13 @@ Step = Callable[[], Any]
 _LIBRARY_CALLS = ("mm", "convolution", "scaled_dot_product")
 
 
-def compile_for(backend: str, function: Callable[..., Any]) -> Any:
+def compile_for(backend: str, function: Callable[..., Any], **options: Any) -> Any:
     if backend == "inductor" and not pick_vec_isa():
         raise RuntimeError("Inductor's vector probe failed: its code would be scalar")
     named = mgb.torch.backend if backend == "mgb" else backend
-    return torch.compile(function, backend=named, dynamic=False, fullgraph=True)
+    return torch.compile(
+        function, backend=named, options=options or None, dynamic=False, fullgraph=True
+    )
 
 
 def seconds_of(step: Step) -> float:
@@ -62,6 +64,20 @@ def medians_in_turns(
         for name in order:
             samples[name].append(measure(steps[name]))
     return {name: statistics.median(times) for name, times in samples.items()}
+
+
+def bytes_moved(report: mgb.torch.Report) -> int:
+    """What the kernels read and write in one step, each array once for each kernel."""
+    explanations = (x.explain() for graph in report.graphs for x in graph.regions)
+    kernels = (kernel for x in explanations if x for kernel in x.kernels)
+    return sum((x.bytes_read or 0) + (x.bytes_written or 0) for x in kernels)
+
+
+def copy_rate(size: int) -> float:
+    """The bytes that PyTorch reads and writes in a second, as it copies `size`."""
+    source, destination = torch.ones(size // 4), torch.ones(size // 4)
+    times = (seconds_of(lambda: destination.copy_(source)) for _ in range(15))
+    return 2 * size / statistics.median(times)
 
 
 @contextmanager
