@@ -4,6 +4,7 @@
 
 #include "Mgb/Conversion/DLPack.h"
 #include "Mgb/Dialect/Ops.h"
+#include "Mgb/Jit/Specialize.h"
 #include "Mgb/Transforms/Grad.h"
 #include "Mgb/Transforms/Rewrites.h"
 #include "mlir/AsmParser/AsmParser.h"
@@ -436,6 +437,10 @@ void mgbBuilderPrint(MgbBuilder *builder, int withLocations,
       },
       "\n");
   receive(user, text.data(), text.size());
+}
+
+void mgbKeepStaticStrides(MgbIntegers shape, int64_t *strides) {
+  llvm::copy(getStaticStrides(unwrap(shape), {strides, shape.size}), strides);
 }
 
 DLDataType mgbValueGetElementType(MgbValue *value) {

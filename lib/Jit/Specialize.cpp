@@ -28,6 +28,20 @@ struct Form {
 };
 } // namespace
 
+SmallVector<int64_t> mgb::getStaticStrides(ArrayRef<int64_t> shape,
+                                           ArrayRef<int64_t> strides) {
+  uint64_t limit = kMaxStaticStride;
+  for (auto [extent, stride] : llvm::zip_equal(shape, strides))
+    if (extent > 1 && stride != 0)
+      limit = std::min(limit, llvm::AbsoluteValue(stride));
+  SmallVector<int64_t> known;
+  for (auto [extent, stride] : llvm::zip_equal(shape, strides)) {
+    bool isStatic = extent > 1 && llvm::AbsoluteValue(stride) <= limit;
+    known.push_back(isStatic ? stride : ShapedType::kDynamic);
+  }
+  return known;
+}
+
 static Form getForm(const DLTensor &example) {
   if (!example.shape || example.ndim < 0 || example.ndim > MGB_MAX_RANK)
     return {};
@@ -57,17 +71,7 @@ static Form getForm(const DLTensor &example) {
              [&](int64_t a, int64_t b) { return getStep(a) < getStep(b); });
   if (isDense())
     form.denseOrder.assign(order);
-
-  // Beyond the shortest step, a stride is small only because an extent is.
-  form.strides.assign(example.ndim, ShapedType::kDynamic);
-  uint64_t limit = kMaxStaticStride;
-  for (int64_t axis : order) {
-    if (getStep(axis) > limit)
-      break;
-    form.strides[axis] = example.strides[axis];
-    if (getStep(axis) != 0)
-      limit = getStep(axis);
-  }
+  form.strides = getStaticStrides(shape, {example.strides, shape.size()});
   return form;
 }
 

@@ -1,6 +1,7 @@
 """Python functions as tensor externals, and the exceptions that they raise."""
 
 import ctypes
+import functools
 import threading
 import traceback
 from collections.abc import Callable
@@ -19,27 +20,13 @@ class ExternalError(RuntimeError):
     """An external tensor function returned a status other than 0."""
 
 
-def as_entry(
-    function: Callable[..., object], view: Callable[[int], list[Any]] = _core.view_call
-) -> Any:
-    """A C function that calls `function` on views of its inputs and outputs."""
+def as_entry(function: Callable[..., object], is_on_device: bool = False) -> Any:
+    """A C function that calls `function` on views of its inputs and outputs.
 
-    def entry(context: int, call: int, status: int) -> int:
-        try:
-            if function(*view(call)) is not None:
-                raise TypeError(
-                    "a tensor function must fill its outputs, and return None"
-                )
-        except BaseException as error:
-            # The frames hold views of memory that does not outlive the call.
-            traceback.clear_frames(error.__traceback__)
-            message = type(error).__name__.encode()[: _core.MESSAGE_BYTES // 2]
-            _pending.failure = message, error
-            ctypes.memmove(status, message + b"\0", len(message) + 1)
-            return 1
-        return 0
-
-    return ENTRY(entry)
+    On a device, each is a DLPack array and the axes on which that is reversed.
+    """
+    run = functools.partial(_core.run_callback, function, is_on_device, _pending)
+    return ENTRY(run)
 
 
 def address_of(pointer: Any) -> int:
@@ -47,10 +34,12 @@ def address_of(pointer: Any) -> int:
 
 
 def raise_failure(message: bytes) -> NoReturn:
-    cause, error = vars(_pending).pop("failure", (None, None))
+    error = vars(_pending).pop("error", None)
     text = message.decode(errors="replace")
     # A caller that did not come through Python leaves its exception behind.
-    if error is None or not message.endswith(cause):
+    if error is None or not text.endswith(type(error).__name__):
         raise ExternalError(text)
+    # The frames hold views of memory that does not outlive the call.
+    traceback.clear_frames(error.__traceback__)
     error.add_note(text)
     raise error

@@ -35,7 +35,7 @@ class Emitter:
         self._indices: dict[Slot, int] = {}
 
         for position in range(len(program.arguments)):
-            self._arguments.append(self._emit(position, program.nodes[position]))
+            self._arguments.append(self._emit(position, program.nodes[position], []))
         for position, node in enumerate(program.nodes):
             self._values.append(self._define(position, node))
 
@@ -55,16 +55,16 @@ class Emitter:
         operands = [self._values[operand] for operand in node.operands]
         if node.name == "assign":
             operands[-1] = self._arguments[node.operands[-1]]
-        return self._emit(position, node._replace(operands=tuple(operands)))
+        return self._emit(position, node, operands)
 
-    def _emit(self, position: int, node: Node) -> int:
-        numbers, operands = list(self._program.numbers[position]), list(node.operands)
-        for entry in range(len(numbers)):
+    def _emit(self, position: int, node: Node, operands: list[int]) -> int:
+        numbers = list(self._program.numbers[position])
+        for entry in range(len(numbers)) if self._symbols else ():
             if symbol := self._symbols.get(Slot(position, entry)):
                 numbers[entry] = _core.DYNAMIC
                 if node.name not in ARRAY_ARGUMENTS:
                     operands.append(self._index(symbol))
-        return self._add(position, node._replace(operands=tuple(operands)), numbers)
+        return self._add(position, node.on(operands), numbers)
 
     def _index(self, slot: Slot) -> int:
         if slot not in self._indices:

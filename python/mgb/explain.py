@@ -3,11 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from . import _core
+from . import _core, library
+from .emitter import Emitter
 from .errors import Location
+from .graph import Program
+from .options import Options
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,12 @@ class Explanation:
         )
         cuts = tuple(Cut(x["reason"], _locations(x)) for x in report["cuts"])
         return Explanation(report["backend"], report["target"], kernels, cuts)
+
+    @staticmethod
+    def of_program(program: Program, options: Options) -> "Explanation":
+        text = options.module(Emitter(program, {}).text(with_locations=True))
+        calls = tuple(Call(*x) for x in library.calls_in(program))
+        return replace(Explanation.of(options.source(text)), calls=calls)
 
     def __repr__(self) -> str:
         return "\n".join(self._lines())

@@ -13,8 +13,9 @@ import numpy as np
 
 from . import _core
 from .callbacks import ENTRY, address_of, as_entry
+from .dtypes import dtype_named
 from .function import jit
-from .tracing.calls import Parameter, find_trace, trace_external
+from .tracing.externals import Parameter, find_trace, trace_external
 
 _NAME = r"[A-Za-z_]\w*"
 _TYPE = r"tensor<(?:(?:\?|\d+)x)*([a-z]+\d+)>|([a-z]+\d+)"
@@ -68,7 +69,7 @@ class Extern:
     def __call__(self, *args: Any) -> Any:
         inputs, _, results = self.type.partition("->")
         parameters = [
-            Parameter(_dtype_named(element or scalar), is_tensor=bool(element))
+            Parameter(dtype_named(element or scalar), is_tensor=bool(element))
             for element, scalar in re.findall(_TYPE, inputs)
         ]
         if len(args) != len(parameters):
@@ -91,12 +92,6 @@ class Extern:
 @functools.lru_cache(maxsize=256)
 def _compile_alone(function: Extern) -> Callable[..., Any]:
     return jit(lambda *args: function(*args), pure=True)
-
-
-def _dtype_named(name: str) -> np.dtype[Any]:
-    kind, bits = name.rstrip("0123456789"), name.lstrip("abcdefghijklmnopqrstuvwxyz")
-    words = {"f": "float", "bf": "bfloat", "i": "int", "ui": "uint"}
-    return np.dtype(bool if name == "i1" else words.get(kind, kind) + bits)
 
 
 def _signature_of(pointer: Any) -> str | None:

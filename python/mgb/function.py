@@ -14,7 +14,7 @@ from .devices import find_device
 from .dispatch import Args, Dispatcher, Kwargs
 from .emitter import Emitter
 from .errors import TraceError, user_location
-from .explain import Call, Explanation
+from .explain import Explanation
 from .foreign import Adapter
 from .options import Options
 from .plan import Recipe, leaves_of
@@ -50,22 +50,17 @@ class JitFunction(Dispatcher):
 
     def ir(self, *args: Any, **kwargs: Any) -> str:
         """The IR for exactly these arguments. Nothing is compiled or run."""
-        outcome = self._inspect(args, kwargs)
-        return self._text(outcome, with_locations=False)
+        emitter = Emitter(self._inspect(args, kwargs).program, {})
+        return self._options.module(emitter.text(with_locations=False))
 
     def explain(self, *args: Any, **kwargs: Any) -> Explanation:
         """The kernels for these arguments, and why there are so many."""
         outcome = self._inspect(args, kwargs)
-        text = self._text(outcome, with_locations=True)
         return dataclasses.replace(
-            Explanation.of(self._options.on(outcome.device).source(text)),
-            calls=tuple(Call(*x) for x in library.calls_in(outcome.program)),
+            Explanation.of_program(outcome.program, self._options.on(outcome.device)),
             retraces=tuple(outcome.verdict.doubts),
             notes=tuple(outcome.verdict.notes),
         )
-
-    def _text(self, outcome: Outcome, with_locations: bool) -> str:
-        return self._options.module(Emitter(outcome.program, {}).text(with_locations))
 
     def _inspect(self, args: Args, kwargs: Kwargs) -> Outcome:
         return self._trace(*_core.map_leaves(Adapter().view, (args, kwargs)))

@@ -5,23 +5,18 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import ml_dtypes
-
 from . import _core
+from .dtypes import is_float
 from .errors import TraceError
 from .function import JitFunction
 from .graph import Value
-from .layout import DType, Layout
+from .layout import Layout
 from .options import Options
 from .plan import leaves_of
 from .tracing import redirected
 from .tracing.array import ScalarTracer, Tracer, new_array
 from .tracing.operands import as_array
 from .tracing.trace import Trace, running
-
-
-def _is_float(dtype: DType) -> bool:
-    return dtype.kind == "f" or dtype == ml_dtypes.bfloat16
 
 
 def _like(trace: Trace, model: Tracer, value: Value) -> Tracer:
@@ -31,7 +26,7 @@ def _like(trace: Trace, model: Tracer, value: Value) -> Tracer:
 
 def _variable(trace: Trace, position: int, leaf: Any) -> Tracer:
     x = as_array(trace, leaf)
-    if not _is_float(x.dtype):
+    if not is_float(x.dtype):
         raise TypeError(
             f"only floats have gradients, but argument {position} holds {x.dtype}"
         )
@@ -48,7 +43,7 @@ def _read_loss(trace: Trace, loss: Any) -> Value:
             "with has_aux=True, it returns a pair of that and anything else"
         )
     value = as_array(trace, loss)._read()
-    if value.shape or not _is_float(value.dtype):
+    if value.shape or not is_float(value.dtype):
         raise TypeError(
             f"the function must return one float, not {value.dtype} "
             f"of shape {value.shape}"

@@ -6,7 +6,7 @@ numbers, so that `variants` can find one kernel for graphs that differ only in t
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from . import _core
 from .errors import Location, user_location
-from .layout import DType, Layout, Shape
+from .layout import Array, DType, Layout, Shape, inverse
 
 NEW_AXIS = -1
 
@@ -27,6 +27,11 @@ class Node(NamedTuple):
     mode: str = ""
     element_type: str | None = None
     attributes: tuple[int, ...] = ()
+
+    def on(self, operands: Iterable[int]) -> "Node":
+        """The same op on other operands."""
+        name, _, mode, element_type, attributes = self
+        return Node(name, tuple(operands), mode, element_type, attributes)
 
 
 class Value(NamedTuple):
@@ -55,6 +60,13 @@ class Program:
 def bits_of(number: Any, dtype: DType) -> int:
     """`number`, converted as NumPy would, as a signed integer of the same bits."""
     return int.from_bytes(np.array(number, dtype).tobytes(), "little", signed=True)
+
+
+def dense_constant(elements: Array) -> tuple[Node, Shape]:
+    """Upstream's constants are signless, so unsigned elements need a cast after it."""
+    signless = _core.type_name(elements.dtype).removeprefix("u")
+    bits = elements.view(f"i{elements.itemsize}").ravel().tolist()
+    return Node("constant", (), "", signless, elements.shape), tuple(bits)
 
 
 def add_node(
@@ -92,17 +104,14 @@ class Graph:
         One that is dense in some order of its axes enters in that order, so that
         kernels know its strides.
         """
-        order: Sequence[int] = range(len(layout.shape))
+        order = layout.dense_order
         strides: Shape = ()
-        if not layout.is_row_major:
-            if layout.pick(layout.order).is_row_major:
-                order = layout.order
-            else:
-                strides = layout.static_strides
+        if order is None:
+            order, strides = range(len(layout.shape)), _core.static_strides(*layout)
         stored = layout.pick(order)
         node = Node("tensor", element_type=_core.type_name(dtype), attributes=strides)
         argument = self._add(node, stored.shape)
-        value = self.dimshuffle(argument, np.argsort(order).tolist())
+        value = self.dimshuffle(argument, inverse(order))
         tensor = _core.Tensor(dtype, *stored, source)
         self._inputs[value.position] = Input(argument, tuple(order), tensor)
         self._sources[argument.position] = source
@@ -154,12 +163,11 @@ class Graph:
         return self._add(Node("Reshape", (x.position,)), shape)
 
     def subtensor(self, x: Value, ranges: Sequence[range]) -> Value:
-        return self._add_slice(Node("Subtensor", (x.position,)), ranges)
+        return self._add_slice("Subtensor", (x.position,), ranges)
 
     def set_subtensor(self, x: Value, ranges: Sequence[range], update: Value) -> Value:
         """`x`, with `update` broadcast to that slice of it."""
-        node = Node("SetSubtensor", (x.position, update.position))
-        return self._add_slice(node, ranges)
+        return self._add_slice("SetSubtensor", (x.position, update.position), ranges)
 
     def iota(self, shape: Shape, axis: int, dtype: DType) -> Value:
         node = Node("Iota", element_type=_core.type_name(dtype), attributes=(axis,))
@@ -231,17 +239,16 @@ class Graph:
             if position in live:
                 live.update(records[position][0].operands)
         tensors = {x.value.position: x.tensor for x in self._inputs.values()}
-        kept = sorted(live, key=lambda position: (position not in tensors, position))
+        kept = sorted(live & tensors.keys()) + sorted(live - tensors.keys())
         renumbered = {position: i for i, position in enumerate(kept)}
 
         written = {to.position for _, to in self._writes}
         nodes = []
         for position in kept:
-            name, operands, *rest = records[position][0]
-            operands = tuple(renumbered[operand] for operand in operands)
-            nodes.append(
-                Node._make(("memref" if position in written else name, operands, *rest))
-            )
+            node = records[position][0]
+            if position in written:
+                node = node._replace(name="memref")
+            nodes.append(node.on(map(renumbered.__getitem__, node.operands)))
         return Program(
             tuple(nodes),
             tuple(records[position][1] for position in kept),
@@ -257,10 +264,12 @@ class Graph:
         )
         return [first, *map(self._add, others)]
 
-    def _add_slice(self, node: Node, ranges: Sequence[range]) -> Value:
-        steps = tuple(indices.step for indices in ranges)
-        offsets = (indices.start if indices else 0 for indices in ranges)
-        return self._add(node._replace(attributes=steps), (*offsets, *map(len, ranges)))
+    def _add_slice(
+        self, name: str, operands: tuple[int, ...], ranges: Sequence[range]
+    ) -> Value:
+        node = Node(name, operands, attributes=tuple([x.step for x in ranges]))
+        offsets = [x.start if x else 0 for x in ranges]
+        return self._add(node, (*offsets, *map(len, ranges)))
 
     def _add(self, node: Node, numbers: Shape = ()) -> Value:
         location = self._locate()

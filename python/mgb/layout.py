@@ -8,15 +8,12 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-from ._core import DYNAMIC, DeviceArray
+from ._core import DeviceArray
 
 Shape = tuple[int, ...]
 DType = np.dtype[Any]
 Array = NDArray[Any]
 View = Array | DeviceArray  # An array as a kernel takes it.
-
-# Up to this far apart, elements are loaded together and shuffled.
-_MAX_STATIC_STRIDE = 4
 
 
 def is_view(value: Any) -> TypeGuard[View]:
@@ -25,6 +22,15 @@ def is_view(value: Any) -> TypeGuard[View]:
 
 def is_writeable(view: View) -> bool:
     return view.is_writeable if isinstance(view, DeviceArray) else view.flags.writeable
+
+
+def replaced(items: Sequence[Any], position: int, item: Any) -> tuple[Any, ...]:
+    return (*items[:position], item, *items[position + 1 :])
+
+
+def inverse(order: Sequence[int]) -> list[int]:
+    """The permutation that undoes `order`."""
+    return sorted(range(len(order)), key=order.__getitem__)
 
 
 class Layout(NamedTuple):
@@ -68,18 +74,11 @@ class Layout(NamedTuple):
         return not self.is_row_major and reverse.is_row_major
 
     @property
-    def static_strides(self) -> Shape:
-        """The strides to compile for: zeros, and the shortest step if it is small.
-
-        Any other is small only because an extent is, so it stays dynamic.
-        """
-        axes = list(zip(*self, strict=True))
-        limit = min(
-            [_MAX_STATIC_STRIDE, *(abs(step) for n, step in axes if n > 1 and step)]
-        )
-        return tuple(
-            step if n > 1 and abs(step) <= limit else DYNAMIC for n, step in axes
-        )
+    def dense_order(self) -> Sequence[int] | None:
+        """An order of the axes in which there are no gaps, if there is one."""
+        if self.is_row_major:
+            return range(len(self.shape))
+        return self.order if self.pick(self.order).is_row_major else None
 
     def pick(self, axes: Iterable[int]) -> "Layout":
         """These axes in this order. -1 is a new one, of extent 1."""

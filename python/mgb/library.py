@@ -58,7 +58,7 @@ class _CuPy(Library):
             with cupy.cuda.Device(exported[-1][0].__dlpack_device__()[1]):
                 routine.run(self, *_imported(cupy, exported))
 
-        return as_entry(run, _core.export_call)
+        return as_entry(run, is_on_device=True)
 
 
 class _Torch(Library):
@@ -97,7 +97,7 @@ class _Torch(Library):
         def run(*exported: tuple[Any, list[int]]) -> None:
             routine.run(self, *_imported(sys.modules["torch"], exported))
 
-        return as_entry(run, _core.export_call)
+        return as_entry(run, is_on_device=True)
 
 
 def _solve_matrices(torch: Any, a: Any, b: Any) -> Any:

@@ -51,6 +51,12 @@ class Tape:
         self.constants.append(value)
         return -len(self.constants)
 
+    def value_of(self, register: int) -> Any:
+        """That of a constant, or of a step in the traced call."""
+        if register < 0:
+            return self.constants[-1 - register]
+        return self.steps[register - self._leaf_count].expected
+
     def compute(
         self, function: Callable[..., Any], operands: tuple[int, ...], example: Any
     ) -> int:

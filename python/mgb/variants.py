@@ -111,7 +111,8 @@ class Variants:
         earlier = list(variants)
         variant = next((x for x in earlier if x.accepts(program)), None)
         if variant is None:
-            variant = Variant(program, _choose_symbols(program, earlier), options)
+            symbols = _choose_symbols(program, earlier) if earlier else {}
+            variant = Variant(program, symbols, options)
             if not any(x.numbers == program.numbers for x in variants):
                 variants.append(variant)
         return variant.executable, variant.arguments(program)

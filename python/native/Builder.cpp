@@ -63,7 +63,16 @@ private:
 
 } // namespace
 
+static nb::tuple getStaticStrides(const std::vector<int64_t> &shape,
+                                  std::vector<int64_t> strides) {
+  if (strides.size() != shape.size())
+    throw nb::value_error("an array needs one stride for each axis");
+  mgbKeepStaticStrides({shape.data(), shape.size()}, strides.data());
+  return makeTuple(strides);
+}
+
 void bindBuilder(nb::module_ &module) {
+  module.def("static_strides", getStaticStrides);
   module.attr("DYNAMIC") = MGB_DYNAMIC;
   nb::class_<Builder>(module, "Builder")
       .def(nb::init<>())

@@ -92,6 +92,12 @@ void checkStatus(MgbCode code, const MgbStatus &status) {
   }
 }
 
+void restoreException() noexcept {
+  // nanobind translates only what passes through a function of its own.
+  static nb::handle rethrow = nb::cpp_function([] { throw; }).release();
+  PyObject_CallNoArgs(rethrow.ptr());
+}
+
 void assignText(void *user, const char *text, size_t bytes) {
   static_cast<std::string *>(user)->assign(text, bytes);
 }

@@ -15,6 +15,9 @@ namespace mlir::mgb::python {
 /// Throws the Python exception that suits `code`, unless that is `MGB_OK`.
 void checkStatus(MgbCode code, const MgbStatus &status);
 
+/// Within a `catch`, makes its exception Python's current error.
+void restoreException() noexcept;
+
 /// An `MgbTextCallback` whose `user` is a `std::string`.
 void assignText(void *user, const char *text, size_t bytes);
 

@@ -129,20 +129,6 @@ static nb::object dispatch(nb::handle self, PyObject *const *arguments,
   return callSlowly(self, arguments, numPositional, keywordNames);
 }
 
-/// For the kinds that this module throws. nanobind keeps its own table private.
-static PyObject *getPythonClass(nb::exception_type type) {
-  switch (type) {
-  case nb::exception_type::index_error:
-    return PyExc_IndexError;
-  case nb::exception_type::type_error:
-    return PyExc_TypeError;
-  case nb::exception_type::value_error:
-    return PyExc_ValueError;
-  default:
-    return PyExc_RuntimeError;
-  }
-}
-
 /// Spares each call a tuple, and nanobind's matching of arguments.
 static PyObject *vectorcall(PyObject *self, PyObject *const *arguments,
                             size_t countAndFlag,
@@ -152,16 +138,10 @@ static PyObject *vectorcall(PyObject *self, PyObject *const *arguments,
                     keywordNames)
         .release()
         .ptr();
-  } catch (nb::python_error &error) {
-    error.restore();
-  } catch (const std::bad_alloc &) {
-    PyErr_NoMemory();
-  } catch (const nb::builtin_exception &error) {
-    PyErr_SetString(getPythonClass(error.type()), error.what());
-  } catch (const std::exception &error) {
-    PyErr_SetString(PyExc_RuntimeError, error.what());
+  } catch (...) {
+    restoreException();
+    return nullptr;
   }
-  return nullptr;
 }
 
 /// nanobind decides the object's layout, and before Python 3.12 a subclass does

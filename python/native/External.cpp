@@ -8,6 +8,9 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 
+#include <bit>
+#include <cstdio>
+
 namespace mlir::mgb::python {
 
 using Text = std::optional<const char *>;
@@ -15,8 +18,7 @@ using Text = std::optional<const char *>;
 static void registerExternal(const char *name, const char *backend,
                              uintptr_t address, Text symbol, Text library,
                              Text source, uint32_t lanes, Text signature) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): ctypes gives an integer.
-  auto *function = reinterpret_cast<void (*)()>(address);
+  auto *function = std::bit_cast<void (*)()>(address);
   MgbImplementation implementation = {backend,
                                       function,
                                       symbol.value_or(nullptr),
@@ -32,14 +34,12 @@ static void registerExternal(const char *name, const char *backend,
 static nb::object viewTensor(const DLTensor &tensor, bool isWriteable) {
   if (tensor.device.device_type != kDLCPU)
     throw nb::type_error("a Python function cannot read a device's memory");
-  nb::object dtype = nb::borrow(getDtype(tensor.dtype));
   std::vector<npy_intp> strides(tensor.strides, tensor.strides + tensor.ndim);
   for (npy_intp &stride : strides)
     stride *= tensor.dtype.bits / 8;
-  return check(
-      PyArray_NewFromDescr(&PyArray_Type, asDescr(dtype.release()), tensor.ndim,
-                           tensor.shape, strides.data(), tensor.data,
-                           isWriteable ? NPY_ARRAY_WRITEABLE : 0, nullptr));
+  return makeArray(getDtype(tensor.dtype), {tensor.shape, strides.size()},
+                   strides.data(), isWriteable ? NPY_ARRAY_WRITEABLE : 0,
+                   tensor.data);
 }
 
 /// A DLPack array, and the axes on which that is reversed, since not every
@@ -63,28 +63,46 @@ static nb::object exportTensor(const DLTensor &tensor, bool) {
   return nb::make_tuple(nb::cast(array, nb::rv_policy::reference), reversed);
 }
 
-/// The arguments and then the results of the `MgbCall` at `address`.
-template <nb::object (*wrap)(const DLTensor &, bool isWriteable)>
-static nb::list viewCall(uintptr_t address) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): ctypes gives an integer.
-  const auto &call = *reinterpret_cast<const MgbCall *>(address);
-  nb::list arrays;
-  for (const DLTensor &tensor : std::span(call.arguments, call.numArguments))
-    arrays.append(wrap(tensor, /*isWriteable=*/false));
-  for (const DLTensor &tensor : std::span(call.results, call.numResults))
-    arrays.append(wrap(tensor, /*isWriteable=*/true));
-  return arrays;
+/// The body of an `MgbEntry`, which calls `function` on the arguments and then
+/// the results, and leaves what that raises in `pending.error`. In Python, a
+/// Ctrl-C could strike before any `try`, and ctypes would drop it and go on.
+static int runCallback(nb::handle function, bool isOnDevice, nb::handle pending,
+                       nb::handle /*context*/, uintptr_t callAddress,
+                       uintptr_t statusAddress) {
+  const auto &call = *std::bit_cast<const MgbCall *>(callAddress);
+  auto *wrap = isOnDevice ? exportTensor : viewTensor;
+  auto run = [&] {
+    nb::list arrays;
+    for (const DLTensor &tensor : std::span(call.arguments, call.numArguments))
+      arrays.append(wrap(tensor, /*isWriteable=*/false));
+    for (const DLTensor &tensor : std::span(call.results, call.numResults))
+      arrays.append(wrap(tensor, /*isWriteable=*/true));
+    if (!function(*arrays).is_none())
+      throw nb::type_error(
+          "a tensor function must fill its outputs, and return None");
+  };
+  try {
+    run();
+    return 0;
+  } catch (...) {
+    restoreException();
+  }
+  nb::python_error error;
+  pending.attr("error") = error.value();
+  std::snprintf(std::bit_cast<MgbStatus *>(statusAddress)->message,
+                MGB_MESSAGE_BYTES, "%s",
+                nb::str(error.type().attr("__name__")).c_str());
+  return 1;
 }
 
 void bindExternal(nb::module_ &module) {
-  module.attr("MESSAGE_BYTES") = int(MGB_MESSAGE_BYTES);
   module.def("register_external", registerExternal, nb::arg(), nb::arg(),
              nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(),
              nb::arg(), nb::arg().none());
   module.def("unregister_external", mgbUnregisterExternal,
              nb::call_guard<nb::gil_scoped_release>());
-  module.def("view_call", viewCall<viewTensor>);
-  module.def("export_call", viewCall<exportTensor>);
+  module.def("run_callback", runCallback, nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none(), nb::arg(), nb::arg());
 }
 
 } // namespace mlir::mgb::python

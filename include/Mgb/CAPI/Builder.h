@@ -84,6 +84,10 @@ MGB_EXPORT MgbCode mgbBuilderAdd(MgbBuilder *builder, const MgbNode *node,
 MGB_EXPORT void mgbBuilderPrint(MgbBuilder *builder, int withLocations,
                                 MgbTextCallback receive, void *user);
 
+/// Replaces with `MGB_DYNAMIC` each stride that is not worth compiling for, as
+/// `mgbCompile` does for its examples. `strides` has one for each extent.
+MGB_EXPORT void mgbKeepStaticStrides(MgbIntegers shape, int64_t *strides);
+
 MGB_EXPORT DLDataType mgbValueGetElementType(MgbValue *value);
 
 MGB_EXPORT MgbIntegers mgbValueGetShape(MgbValue *value);

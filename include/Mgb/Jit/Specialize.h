@@ -16,6 +16,12 @@ void refineArgument(BlockArgument argument, ShapedType type);
 /// do not fit together.
 LogicalResult inferShapes(func::FuncOp function);
 
+/// The strides to compile for, of an array that is not row-major: zeros, and
+/// the shortest step if it is small. Any other is small only because an extent
+/// is, so it stays dynamic.
+SmallVector<int64_t> getStaticStrides(ArrayRef<int64_t> shape,
+                                      ArrayRef<int64_t> strides);
+
 /// Fixes each dynamic extent that is 1 in `examples`, so that it broadcasts,
 /// and gives an array that is not row-major a layout that reads it where it
 /// lies. An example that does not fit its argument is left for the entry to

@@ -61,12 +61,10 @@ class Findings:
     literals: set[object] = field(default_factory=set)
     # Whether a stand-in for a number could be told from one, or outlive the trace.
     needs_real_numbers: bool = False
-    is_reflective: bool = (
-        False  # Whether code can use attributes that it does not name.
-    )
-    is_constructive: bool = (
-        False  # Whether it can make instances of any class it meets.
-    )
+    # Whether code can use attributes that it does not name.
+    is_reflective: bool = False
+    # Whether it can make instances of any class it meets.
+    is_constructive: bool = False
     # How to read and write each variable, attribute and item, and its value now.
     bindings: list[Binding] = field(default_factory=list)
     foreign_views: list[Array] = field(default_factory=list)

@@ -27,9 +27,9 @@ class OperatorWatch:
     def watching(self) -> Iterator[None]:
         # A debugger's trace function stays, and then nothing is shown.
         is_watching = bool(self._code) and sys.gettrace() is None
-        if is_watching:
-            sys.settrace(self._enter)
         try:
+            if is_watching:
+                sys.settrace(self._enter)
             yield
         finally:
             if is_watching and sys.gettrace() == self._enter:

@@ -5,9 +5,10 @@ import functools
 import numpy as np
 
 from .. import _core
+from ..dtypes import dtype_named
 from ..errors import Location, TraceError
-from ..graph import Node, Program, add_node, bits_of
-from ..layout import Array, DType, Layout, Shape
+from ..graph import Node, Program, bits_of, dense_constant
+from ..layout import Array, Layout, Shape
 from .samples import Sample, Sampler
 from .survey import Reader, Survey
 
@@ -18,19 +19,12 @@ def generalize(sampler: Sampler) -> Program:
     return _Generalizer(sampler).finish()
 
 
-@functools.cache
-def _dtype_of(node: Node) -> DType:
-    return add_node(
-        _core.Builder(), node._replace(name="scalar"), (), Location("", 0)
-    ).dtype
-
-
 def _read_number(position: int, entry: int, sample: Sample) -> Array:
     node = sample.program.nodes[position]
     number = np.array(sample.program.numbers[position][entry])
     if node.name != "sconst":
         return number
-    dtype = _dtype_of(node)
+    dtype = dtype_named(str(node.element_type))
     return number.astype(f"i{dtype.itemsize}").view(dtype)
 
 
@@ -110,13 +104,14 @@ class _Generalizer:
                 return self._add_number(node, read)
             numbers[entry] = _core.DYNAMIC
             operands.append(self._add_formula(read, None))
-        return self._add(node._replace(operands=tuple(operands)), tuple(numbers))
+        return self._add(node.on(operands), tuple(numbers))
 
     def _add_constant(self, position: int, node: Node) -> int:
         def read(sample: Sample) -> Array:
             return sample.constants[position].astype(dtype, copy=False)
 
-        dtype, element_type = _dtype_of(node), str(node.element_type)
+        element_type = str(node.element_type)
+        dtype = dtype_named(element_type)
         array = read(self._first)
         if self._survey.varies(read):
             if array.ndim == 0:
@@ -130,11 +125,8 @@ class _Generalizer:
         if array.ndim == 0:
             scalar = Node("sconst", element_type=element_type)
             return self._add(scalar, (bits_of(array, dtype),))
-        # Upstream's constants are signless.
-        signless = element_type.removeprefix("u")
-        bits = array.view(f"i{array.itemsize}").ravel().tolist()
-        dense = Node("constant", element_type=signless, attributes=array.shape)
-        return self._cast(self._add(dense, tuple(bits)), signless, element_type)
+        dense, bits = dense_constant(array)
+        return self._cast(self._add(dense, bits), str(dense.element_type), element_type)
 
     def _add_number(self, node: Node, read: Reader) -> int:
         return self._cast(self._add_formula(read, "i64"), "i64", str(node.element_type))

@@ -13,7 +13,7 @@ from ..graph import Program
 from ..layout import Array, Layout, Shape, is_view
 from ..plan import leaves_of
 from ..tracing import redirected, trace_call
-from ..tracing.scalar import example as value_of
+from ..tracing.scalar import example
 from .uses import SizeTape
 
 # For each axis of an argument, the name of its size, or None if it is fixed.
@@ -64,22 +64,22 @@ class Sampler:
 
     def shapes(self, sizes: Sizes) -> list[Shape]:
         return [
-            tuple(sizes[of[a]] if a in of else n for a, n in enumerate(example.shape))
-            for example, of in zip(self.examples, self.symbols, strict=True)
+            tuple(sizes[of[a]] if a in of else n for a, n in enumerate(x.shape))
+            for x, of in zip(self.examples, self.symbols, strict=True)
         ]
 
     def trace(self, sizes: Sizes) -> Sample:
         # Nothing touches these, so they take no memory.
         arrays = tuple(
-            np.zeros(shape, example.dtype)
-            for example, shape in zip(self.examples, self.shapes(sizes), strict=True)
+            np.zeros(shape, x.dtype)
+            for x, shape in zip(self.examples, self.shapes(sizes), strict=True)
         )
         state = State(State.roots(self.function, (self._args, {})), trusting=False)
         uses = SizeTape(len(arrays))
         outcome = trace_call(self._bind(), arrays, {}, state, lambda _: uses)
         library.refuse_calls(outcome.program, "an exported function has none")
         constants = {
-            position: _as_stored(outcome.tape.constants[-1 - tensor.source])
+            position: _as_stored(outcome.tape.value_of(tensor.source))
             for position, tensor in enumerate(outcome.program.arguments)
             if tensor.source is not None and tensor.source < 0
         }
@@ -94,7 +94,7 @@ class Sampler:
                 lambda x: next(given) if self.is_argument(x) else x, self._args
             )
             results = leaves_of(redirected(self.function)(*args))
-            return [np.copy(value_of(x), order="C") for x in results if x is not None]
+            return [np.copy(example(x), order="C") for x in results if x is not None]
 
         flat.__wrapped__ = self.function  # type: ignore[attr-defined]
         return flat
@@ -132,7 +132,4 @@ class Sampler:
 def _as_stored(constant: Any) -> Array:
     """With its axes as `Graph.array_input` orders them."""
     array = np.asarray(constant)
-    layout = Layout.of(array)
-    if not layout.is_row_major and layout.pick(layout.order).is_row_major:
-        return array.transpose(layout.order)
-    return array
+    return array.transpose(Layout.of(array).dense_order or range(array.ndim))

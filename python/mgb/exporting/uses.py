@@ -38,7 +38,7 @@ class SizeTape(Tape):
     def compute(
         self, function: Callable[..., Any], operands: tuple[int, ...], example: Any
     ) -> int:
-        values = list(map(self._value, operands))
+        values = list(map(self.value_of, operands))
         period = math.lcm(*(self._periods.get(x, 1) for x in operands))
         if type(example) is not int or function not in (*_POLYNOMIAL, *_DIVISIONS, pow):
             self.rely_on(*values)
@@ -57,13 +57,8 @@ class SizeTape(Tape):
         operands: tuple[int, ...],
         outcome: Any,
     ) -> None:
-        values = list(map(self._value, operands))
+        values = list(map(self.value_of, operands))
         if function in _COMPARISONS and all(type(x) is int for x in values):
             self.rely_on(values[0] - values[1])
         else:
             self.rely_on(*values)
-
-    def _value(self, register: int) -> Any:
-        if register < 0:
-            return self.constants[-1 - register]
-        return self.steps[register - self._leaf_count].expected

@@ -1,6 +1,5 @@
 """ONNX's backend interface."""
 
-import dataclasses
 import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,8 +11,7 @@ from onnx.backend import base
 from .. import _core, library
 from ..devices import find_device
 from ..dispatch import Args, Dispatcher, Kwargs
-from ..emitter import Emitter
-from ..explain import Call, Explanation
+from ..explain import Explanation
 from ..foreign import Adapter
 from ..graph import Program, Value
 from ..layout import Array, Layout, is_view
@@ -78,9 +76,7 @@ class _Function(Dispatcher):
         args = tuple(map(Adapter().view, self._as_arrays(args)))
         program = self._import(args, Tape(len(args)))
         options = self._options.on(find_device(list(args)))
-        text = options.module(Emitter(program, {}).text(with_locations=True))
-        calls = tuple(Call(*each) for each in library.calls_in(program))
-        return dataclasses.replace(Explanation.of(options.source(text)), calls=calls)
+        return Explanation.of_program(program, options)
 
     def _as_arrays(self, args: Args) -> Args:
         return tuple(np.asarray(x) if np.isscalar(x) else x for x in args)

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ..dtypes import I64
+from ..formulas import tanh_gelu
 from ..graph import Value
 from .errors import UnsupportedError
-from .graph import I64, ModelGraph
+from .graph import ModelGraph
 from .registry import converts, dtype_of
 
 _NAMED_AS_MODES = """
@@ -197,9 +199,4 @@ def _selu(
 def _gelu(g: ModelGraph, x: Value, *, approximate: str = "none") -> Value:
     if choose({"none": True, "tanh": False}, approximate):
         return g.elemwise("gelu", x)
-    # (1 + tanh(u)) / 2 is the sigmoid of 2u.
-    wide, scale = g.widen(x), 2 * math.sqrt(2 / math.pi)
-    square = g.elemwise("square", wide)
-    slope = g.elemwise("fuse_mul_add3", square, 0.044715 * scale, scale)
-    gate = g.elemwise("sigmoid", g.elemwise("mul", wide, slope))
-    return g.cast(g.elemwise("mul", wide, gate), x.dtype)
+    return g.cast(tanh_gelu(g, g.widen(x)), x.dtype)

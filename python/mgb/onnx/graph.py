@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
+from ..dtypes import I64
 from ..errors import Location
 from ..graph import NEW_AXIS, Graph, Node, Value
 from ..layout import Array, DType, Shape
 from .evaluation import Evaluator
-
-I64 = np.dtype(np.int64)
 
 
 class ModelGraph(Graph):

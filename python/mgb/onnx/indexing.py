@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from ..dtypes import I64
+from ..formulas import diagonals, pad
 from ..graph import Value
+from ..layout import replaced
 from .elementwise import choose
 from .errors import UnsupportedError
 from .extents import Extent, as_size
-from .graph import I64, ModelGraph
+from .graph import ModelGraph
 from .registry import converts, dtype_of
 
 # Exporters write a bound at least this far out for "to the end".
@@ -51,17 +54,6 @@ def _slice(
     return x
 
 
-def pad_with(
-    g: ModelGraph, x: Value, axis: int, before: int, after: int, fill: Value
-) -> Value:
-    def border(size: int) -> list[Value]:
-        shape = (*x.shape[:axis], size, *x.shape[axis + 1 :])
-        return [] if size == 0 else [g.broadcast(fill, shape)]
-
-    parts = [*border(before), x, *border(after)]
-    return g.concat(parts, axis) if len(parts) > 1 else x
-
-
 def _pad_with_slices(
     g: ModelGraph, x: Value, axis: int, before: int, after: int, mode: str
 ) -> Value:
@@ -73,7 +65,7 @@ def _pad_with_slices(
             return []
         if mode != "edge":
             return [g.cut(x, axis, start, size, 1 if mode == "wrap" else -1)]
-        shape = (*x.shape[:axis], size, *x.shape[axis + 1 :])
+        shape = replaced(x.shape, axis, size)
         return [g.broadcast(g.cut(x, axis, start, 1), shape)]
 
     starts = {"edge": (0, n - 1), "wrap": (n - before, 0), "reflect": (before, n - 2)}
@@ -90,7 +82,7 @@ def _pad_from(
         max(before, after) < n
     ):
         return _pad_with_slices(g, x, axis, before, after, mode)
-    shape = (*x.shape[:axis], before + n + after, *x.shape[axis + 1 :])
+    shape = replaced(x.shape, axis, before + n + after)
     index = g.elemwise("sub", g.positions(shape, axis), before)
     if mode == "edge":
         index = g.elemwise("clip", index, 0, n - 1)
@@ -124,7 +116,7 @@ def _pad(
         front, back = (0 if isinstance(n, Extent) else max(-n, 0) for n in sides)
         before, after = sides[0] + front, sides[1] + back
         if mode == "constant":
-            x = pad_with(g, x, axis, before, after, fill)
+            x = pad(g, x, axis, before, after, fill)
         x = g.cut(x, axis, front, x.shape[axis] - front - back)
         if mode != "constant" and (before, after) != (0, 0):
             x = _pad_from(g, x, axis, before, after, mode)
@@ -164,11 +156,9 @@ def _gather_nd(
 
 
 def _diagonals(g: ModelGraph, x: Value) -> Value:
-    """The column less the row."""
     if len(x.shape) < 2:
         raise ValueError(f"needs a matrix, but has shape {x.shape}")
-    row, column = (g.positions(x.shape[-2:], axis) for axis in (0, 1))
-    return g.elemwise("sub", column, row)
+    return diagonals(g, *x.shape[-2:])
 
 
 @converts("Trilu")
@@ -200,6 +190,6 @@ def _one_hot(
     if opset >= 11:
         wrapped = g.elemwise("add", index, size)
         index = g.elemwise("select", g.elemwise("lt", index, 0), wrapped, index)
-    classes = g.positions((*index.shape[:axis], size, *index.shape[axis + 1 :]), axis)
+    classes = g.positions(replaced(index.shape, axis, size), axis)
     off, on = (g.cut(values, 0, i, 1) for i in (0, 1))
     return g.elemwise("select", g.elemwise("eq", classes, index), on, off)

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import _core
 from ..emitter import Emitter
-from ..graph import Node, Value
+from ..graph import Node, Value, dense_constant
 from ..layout import Array, DType, Shape
 from .extents import Extent, Stretched, Symbol, members_of
 from .graph import ModelGraph
@@ -49,11 +49,7 @@ class SymbolicGraph(ModelGraph):
         return self.cast(value, dtype)
 
     def _add_array(self, elements: Array) -> Value:
-        # Upstream's constants are signless.
-        signless = _core.type_name(elements.dtype).removeprefix("u")
-        bits = elements.view(f"i{elements.itemsize}").ravel().tolist()
-        node = Node("constant", element_type=signless, attributes=elements.shape)
-        return self.cast(self._add(node, tuple(bits)), elements.dtype)
+        return self.cast(self._add(*dense_constant(elements)), elements.dtype)
 
     def _index(self, extent: Extent, element_type: str | None = None) -> Value:
         if (key := (extent, element_type)) not in self._indices:
@@ -73,7 +69,7 @@ class SymbolicGraph(ModelGraph):
             )
         if node.name != "tensor":
             indices = (self._index(extent).position for extent in extents)
-            built = node._replace(operands=(*node.operands, *indices))
+            built = node.on((*node.operands, *indices))
         value = super()._build(built, plain)
         shape = tuple(
             self._derive(node, numbers, value, axis - len(value.shape))
@@ -125,6 +121,6 @@ def to_ir(source: Source, dims: Mapping[str, int] | None = None) -> str:
     # Returning the arguments for a moment keeps those that nothing reads.
     program = graph.finish([*results, *arguments])
     *nodes, last = program.nodes
-    last = last._replace(operands=last.operands[: len(results)])
+    last = last.on(last.operands[: len(results)])
     program = dataclasses.replace(program, nodes=(*nodes, last))
     return Emitter(program, {}).text(with_locations=False)

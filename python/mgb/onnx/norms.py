@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..formulas import pad
 from ..graph import Value
 from .errors import UnsupportedError
 from .graph import ModelGraph
-from .indexing import pad_with
 from .reductions import Axes, mean, norm
 from .registry import converts, dtype_of
 
@@ -190,7 +190,7 @@ def _local_response_norm(
     if size < 1:
         raise ValueError(f"size is {size}")
     wide, channels = g.widen(x), x.shape[1]
-    padded = pad_with(g, wide, 1, (size - 1) // 2, size // 2, g.constant(0, wide.dtype))
+    padded = pad(g, wide, 1, (size - 1) // 2, size // 2, g.constant(0, wide.dtype))
     squares = (g.elemwise("square", g.cut(padded, 1, i, channels)) for i in range(size))
     total = functools.reduce(functools.partial(g.elemwise, "add"), squares)
     base = g.elemwise("fuse_mul_add3", total, alpha / size, bias)

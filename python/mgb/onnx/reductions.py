@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ..dtypes import I64
 from ..graph import Value
 from .elementwise import divide, is_integer
-from .graph import I64, ModelGraph
+from .graph import ModelGraph
 from .registry import converts
 from .shapes import flatten
 

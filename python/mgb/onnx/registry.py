@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 import onnx
 
-from .. import _core
+from ..dtypes import is_element_type
 from ..layout import DType
 from .errors import UnsupportedError
 
@@ -47,10 +47,9 @@ def operators() -> list[str]:
 
 
 def dtype_of(element_type: int) -> DType:
-    try:
+    if element_type in onnx.helper.get_all_tensor_dtypes():
         dtype = np.dtype(onnx.helper.tensor_dtype_to_np_dtype(element_type))
-        _core.type_name(dtype)
-    except (KeyError, TypeError):
-        name = onnx.TensorProto.DataType.Name(element_type)
-        raise UnsupportedError(f"mgb has no element type {name}") from None
-    return dtype
+        if is_element_type(dtype):
+            return dtype
+    name = onnx.TensorProto.DataType.Name(element_type)
+    raise UnsupportedError(f"mgb has no element type {name}")

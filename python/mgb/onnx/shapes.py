@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from ..dtypes import I64
+from ..formulas import tile
 from ..graph import Value
 from ..layout import Array
 from .elementwise import choose, is_integer
 from .extents import as_size, missing_factor
-from .graph import I64, ModelGraph
+from .graph import ModelGraph
 from .registry import converts, dtype_of
 
 
@@ -123,12 +125,7 @@ def _tile(g: ModelGraph, x: Value, repeats: Value) -> Value:
     counts = g.numbers(repeats)
     if len(counts) != len(x.shape):
         raise ValueError(f"has {len(counts)} repeats for {len(x.shape)} axes")
-    for axis, count in enumerate(counts):
-        if count != 1:
-            before, n, after = x.shape[:axis], x.shape[axis], x.shape[axis + 1 :]
-            copies = g.broadcast(g.unsqueeze(x, [axis]), (*before, count, n, *after))
-            x = g.reshape(copies, (*before, count * n, *after))
-    return x
+    return tile(g, x, counts)
 
 
 @converts("Concat")

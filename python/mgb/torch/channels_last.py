@@ -10,12 +10,12 @@ from typing import Any
 import torch
 from torch.fx import Node, map_arg
 
+from ..layout import inverse
 from .lowering import Kind, kind_of
 from .survey import name_of
 from .tensors import (
     add_call,
     example_of,
-    inverse,
     is_dense,
     layout_of,
     order_of,

@@ -12,7 +12,8 @@ import torch
 from torch._decomp import decomposition_table, get_decompositions
 from torch.utils._pytree import tree_leaves
 
-from .tensors import inverse, layout_of, order_of, why_unfit
+from ..layout import inverse
+from .tensors import layout_of, order_of, why_unfit
 
 aten = torch.ops.aten
 

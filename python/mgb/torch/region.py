@@ -12,9 +12,9 @@ from torch.fx import Node
 
 from .. import _core
 from .._core import DeviceArray
+from ..callbacks import address_of
 from ..devices import TorchDevice
 from ..dispatch import Args, Dispatcher, Kwargs
-from ..emitter import Emitter
 from ..errors import Location
 from ..explain import Explanation
 from ..graph import Graph, Program, Value
@@ -42,8 +42,7 @@ def location_of(node: Node) -> Location:
 @functools.cache
 def _find_parallel_for() -> int:
     """`at::parallel_for`, by its name in PyTorch's stable C interface."""
-    function = ctypes.CDLL(torch._C.__file__).torch_parallel_for
-    return int(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    return address_of(ctypes.CDLL(torch._C.__file__).torch_parallel_for)
 
 
 def _view(argument: Any) -> Any:
@@ -84,11 +83,7 @@ class Region(Dispatcher):
 
     def explain(self) -> Explanation | None:
         """The kernels for the latest new shapes. None before the first call."""
-        if self._latest is None:
-            return None
-        program, options = self._latest
-        text = options.module(Emitter(program, {}).text(with_locations=True))
-        return Explanation.of(options.source(text))
+        return Explanation.of_program(*self._latest) if self._latest else None
 
     def _call_slowly(self, args: Args, kwargs: Kwargs) -> Any:
         views = tuple(map(_view, args))
@@ -112,10 +107,8 @@ class Region(Dispatcher):
                 forms.append(Form(allocator=self._allocator(node, value, layout)))
         program = graph.finish(results)
 
-        device, options = (
-            TorchDevice(_view(torch.empty(0, device=self._place))),
-            self._options,
-        )
+        device = TorchDevice(_view(torch.empty(0, device=self._place)))
+        options = self._options
         if self._place.type == "cpu":
             device.parallel_for = _find_parallel_for()
         else:

@@ -1,32 +1,27 @@
 """What the fake tensors on a graph's nodes say, read without adding a guard."""
 
-import functools
-import importlib
 import math
-from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
 from torch.fx import Node, map_arg
 
+from ..dtypes import dtype_named
 from ..layout import DType, Layout
 
-_ELEMENT_TYPES = """
-    bool uint8 uint16 uint32 uint64 int8 int16 int32 int64
-    float16 bfloat16 float32 float64
-"""
-_NAMES = {getattr(torch, name): name for name in _ELEMENT_TYPES.split()}
+_NAMES = {
+    torch.bool: "i1",
+    torch.bfloat16: "bf16",
+    **{getattr(torch, f"float{bits}"): f"f{bits}" for bits in (16, 32, 64)},
+    **{getattr(torch, f"int{bits}"): f"i{bits}" for bits in (8, 16, 32, 64)},
+    **{getattr(torch, f"uint{bits}"): f"ui{bits}" for bits in (8, 16, 32, 64)},
+}
 _DEVICE_TYPES = ("cpu", "cuda")
 _MAX_RANK = 16
 
 
-@functools.cache
 def numpy_type(dtype: torch.dtype) -> DType:
-    if dtype == torch.bfloat16:
-        importlib.import_module("ml_dtypes")  # Slow, and it gives NumPy the name.
-    result: DType = np.dtype(_NAMES[dtype])
-    return result
+    return dtype_named(_NAMES[dtype])
 
 
 def example_of(node: Node) -> Any:
@@ -62,10 +57,6 @@ def order_of(tensor: torch.Tensor) -> list[int]:
     """The axes from the outermost in memory, such that unit axes keep their strides."""
     shape, strides = layout_of(tensor)
     return sorted(range(len(shape)), key=lambda a: (-strides[a], shape[a] <= 1))
-
-
-def inverse(order: Sequence[int]) -> list[int]:
-    return sorted(range(len(order)), key=order.__getitem__)
 
 
 def working_order(node: Node) -> list[int]:

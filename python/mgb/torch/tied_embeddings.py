@@ -35,10 +35,8 @@ def _can_merge(total: Node, table: Node, embedding: Node) -> bool:
         return False
     if embedding.target is not aten.embedding_dense_backward.default:
         return False
-    is_scaled, examples = (
-        embedding.args[4],
-        [*map(example_of, (total, table, embedding))],
-    )
+    is_scaled = embedding.args[4]
+    examples = [example_of(x) for x in (total, table, embedding)]
     # A GPU would add the rows in no fixed order.
     return (
         not is_scaled

@@ -3,6 +3,7 @@
 import functools
 import math
 import operator
+import re
 from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
@@ -37,10 +38,10 @@ def record(trace: Trace, function: Any, name: str, *args: Any, **kwargs: Any) ->
     try:
         return IMPLEMENTATIONS[function](trace, *args, **kwargs)
     except TypeError as error:
-        if "got an unexpected keyword" not in str(error):
+        keyword = re.search(r"got an unexpected keyword argument ('\w+')", str(error))
+        if not keyword:
             raise
-        keyword = str(error).rpartition(" ")[2]
-    raise trace.refuse(f"cannot trace {name} with {keyword}", "Leave it out.")
+    raise trace.refuse(f"cannot trace {name} with {keyword[1]}", "Leave it out.")
 
 
 class Tracer(Traced, NDArrayOperatorsMixin):

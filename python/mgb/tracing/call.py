@@ -11,6 +11,7 @@ import numpy as np
 from .. import _core
 from ..capture import State, Verdict
 from ..devices import Device, find_device
+from ..dtypes import is_element_type
 from ..errors import Location, TraceError, user_location
 from ..graph import Program, Value
 from ..layout import DType, Layout, is_view, is_writeable
@@ -19,7 +20,7 @@ from .array import ScalarTracer, Tracer, Unsized
 from .interception import intercepting, redirected
 from .operands import as_array
 from .scalar import Scalar, pinned, register_of, stand_in
-from .trace import Memory, Trace, is_element_type, running
+from .trace import Memory, Trace, running
 
 _IMMUTABLE = (
     type(None),
@@ -95,15 +96,16 @@ def trace_call(
 ) -> Outcome:
     call = _Call(function, (args, kwargs), state, make_tape)
     call.trace.has_blas = is_for_host and not find_device(call.leaves)
-    token = running.set(call.trace)
+    outer = running.get()
     try:
+        running.set(call.trace)  # In here, as Ctrl-C may strike right after it.
         return call.finish(call.run())
     except BaseException:
         state.undo_stores()
         raise
     finally:
         call.trace.is_open = False
-        running.reset(token)
+        running.set(outer)
 
 
 class _Call:
@@ -117,10 +119,11 @@ class _Call:
         self.function, self.leaves = function, leaves_of(arguments)
         self.trace = Trace(make_tape(len(self.leaves)), state)
         self.stand_ins = [self._stand_in(*entry) for entry in enumerate(self.leaves)]
+        # By the id of a stand-in, and later of a result.
         self.registers = {id(x): i for i, x in enumerate(self.stand_ins)}
         replacements = iter(self.stand_ins)
         self.arguments = _core.map_leaves(lambda _: next(replacements), arguments)
-        self.results: dict[int, tuple[Value, Form]] = {}  # By the array's id.
+        self.results: list[tuple[Value, Form]] = []
         # The plan's key has their addresses.
         self.trace.tape.constant(_core.labels(arguments))
 
@@ -212,14 +215,15 @@ class _Call:
     def _register(self, placed: int | Tracer) -> int:
         if not isinstance(placed, Tracer):
             return placed
-        if id(placed) not in self.results:
+        if id(placed) not in self.registers:
             form = Form(placed._layout.is_fortran, isinstance(placed, ScalarTracer))
             axes = range(placed.ndim)[:: -1 if form.is_fortran else 1]
-            self.results[id(placed)] = (
-                self.trace.graph.dimshuffle(placed._read(), axes),
-                form,
+            value = self.trace.graph.dimshuffle(placed._read(), axes)
+            self.registers[id(placed)] = self.trace.tape.next_register + len(
+                self.results
             )
-        return self.trace.tape.next_register + list(self.results).index(id(placed))
+            self.results.append((value, form))
+        return self.registers[id(placed)]
 
     def finish(self, results: Any) -> Outcome:
         trace = self.trace
@@ -235,9 +239,9 @@ class _Call:
             [trace.tape.constant(x) for x in trace.state.arrays] if written else []
         )
         return Outcome(
-            trace.graph.finish([value for value, _ in self.results.values()]),
+            trace.graph.finish([value for value, _ in self.results]),
             trace.tape,
-            [form for _, form in self.results.values()],
+            [form for _, form in self.results],
             returned,
             written,
             [*trace.hazards, *((x, array) for x in written for array in captured)],

@@ -16,6 +16,7 @@ _KINDS = {
     "statistics": "Statistics",
     "manipulation": "Views, joins and splits",
     "indexing": "Indexing",
+    "gathers": "Gathers",
     "creation": "New arrays",
     "compositions": "Compositions",
     "products": "Products",

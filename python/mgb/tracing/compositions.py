@@ -1,7 +1,6 @@
 """Functions that are a few traced ones, and so fuse as those do."""
 
 import functools
-import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -9,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from ..layout import Layout, result_layout
+from ..formulas import diagonals, tile
+from ..layout import Layout, replaced, result_layout
 from .array import NO_VALUE, Tracer, new_array
-from .creation import diagonals
 from .known import is_known
 from .manipulation import as_shape
 from .operands import as_array
@@ -80,12 +79,8 @@ def _roll(trace: Trace, a: Any, shift: Any, axis: Any = None) -> Any:
 @implements(np.tile)
 def _tile(trace: Trace, A: Any, reps: Any) -> Any:
     x, counts = as_array(trace, A), as_shape(reps)
-    rank = max(x.ndim, len(counts))
-    shape, counts = ((1,) * (rank - len(s)) + s for s in (x.shape, counts))
-    spread = x.reshape([n for extent in shape for n in (1, extent)])
-    pairs = list(zip(counts, shape, strict=True))
-    tiles = np.broadcast_to(spread, [n for pair in pairs for n in pair])
-    return tiles.reshape(list(map(math.prod, pairs)), copy=True)
+    value = tile(trace.graph, x._read(), (1,) * (x.ndim - len(counts)) + counts)
+    return new_array(trace, value, Layout.dense(value.shape), may_be_scalar=False)
 
 
 @implements(np.repeat)
@@ -107,7 +102,7 @@ def _repeat(trace: Trace, a: Tracer, repeats: Any, axis: Any = None) -> Any:
 def _border(x: Any, axis: int, width: int, mode: str) -> Any:
     """What `np.pad` puts before `x`."""
     if mode == "edge":
-        shape = (*x.shape[:axis], width, *x.shape[axis + 1 :])
+        shape = replaced(x.shape, axis, width)
         return np.broadcast_to(_along(x, axis, 1), shape)
     if mode == "wrap":
         return _along(x, axis, x.shape[axis] - width, None)
@@ -144,7 +139,7 @@ def _pad(
         parts = [x]
         for side, width in enumerate(pair):
             if width and mode == "constant":
-                shape = (*x.shape[:axis], width, *x.shape[axis + 1 :])
+                shape = replaced(x.shape, axis, width)
                 fill = fills[axis, side] if np.ndim(fills) else fills
                 parts.insert(side * 2, np.full_like(x, fill, shape=shape))
             elif width:
@@ -169,7 +164,7 @@ def _diff(
         raise ValueError(f"order must be non-negative but got {n}")
     x: Any = as_array(trace, a)
     axis = normalize_axis_index(axis, x.ndim)
-    slab = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
+    slab = replaced(x.shape, axis, 1)
     parts = [as_array(trace, y) for y in (prepend, x, append) if y is not NO_VALUE]
     if len(parts) > 1:
         x = np.concatenate(
@@ -241,7 +236,8 @@ def _define_triangle(function: Any, mode: str) -> None:
         if not m.ndim:
             raise TypeError(f"{function.__name__} needs an array of rank 1 or more")
         shape = (m.shape * 2)[-2:]
-        kept = trace.graph.elemwise(mode, diagonals(trace, *shape), operator.index(k))
+        graph = trace.graph
+        kept = graph.elemwise(mode, diagonals(graph, *shape), operator.index(k))
         return np.where(new_array(trace, kept, Layout.dense(shape)), m, m.dtype.type(0))
 
 

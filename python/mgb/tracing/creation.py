@@ -11,8 +11,10 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from ..dtypes import is_element_type
+from ..formulas import diagonals
 from ..graph import Value
-from ..layout import Array, DType, Layout, result_layout
+from ..layout import Array, DType, Layout, inverse, result_layout
 from ..plan import leaves_of
 from . import known
 from .array import ScalarTracer, Tracer, new_array
@@ -20,9 +22,7 @@ from .manipulation import as_shape
 from .operands import as_operand, converted
 from .registry import implements
 from .scalar import Scalar, example, pinned
-from .trace import Assumptions, Contents, Memory, Trace, is_element_type
-
-_INDEX = np.dtype(np.intp)
+from .trace import Assumptions, Contents, Memory, Trace
 
 
 def _sizes_behind(trace: Trace, *numbers: Any) -> Assumptions:
@@ -45,7 +45,7 @@ def _known(
 
 def _allocate(layout: Layout, dtype: DType, fill: Any) -> Array:
     array = np.zeros([layout.shape[axis] for axis in layout.order], dtype)
-    array = array.transpose(np.argsort(layout.order))
+    array = array.transpose(inverse(layout.order))
     if fill is not None:
         np.copyto(array, fill, casting="unsafe")
     return array
@@ -243,17 +243,9 @@ def _eye(
     make = functools.partial(np.eye, *layout.shape, k, dtype, order)
     if not is_element_type(dtype) or min(layout.shape) < 0:
         return make()
-    is_one = trace.graph.elemwise("eq", diagonals(trace, *layout.shape), k)
+    is_one = trace.graph.elemwise("eq", diagonals(trace.graph, *layout.shape), k)
     value = trace.graph.cast(is_one, dtype)
     return _known(trace, value, layout, make, _sizes_behind(trace, k))
-
-
-def diagonals(trace: Trace, rows: int, columns: int) -> Value:
-    """The diagonal that each element of a matrix is on, 0 being the main one."""
-    graph = trace.graph
-    return graph.elemwise(
-        "sub", graph.iota((1, columns), 1, _INDEX), graph.iota((rows, 1), 0, _INDEX)
-    )
 
 
 @implements(np.identity)

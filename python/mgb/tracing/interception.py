@@ -112,24 +112,24 @@ def _switching_class(module: str) -> type[ModuleType]:
 
 
 _lock = threading.Lock()
-_traces = 0
+_tracers: set[object] = set()
 
 
 @contextlib.contextmanager
 def intercepting() -> Iterator[None]:
     """While any thread traces, those names are properties that ask who is looking."""
-    global _traces
-    with _lock:
-        _traces += 1
-        for name in _NAMES:
-            if type(module := sys.modules.get(name)) is ModuleType:
-                module.__class__ = _switching_class(name)
+    token = object()  # A count would stay wrong after an ill-timed Ctrl-C.
     try:
+        with _lock:
+            _tracers.add(token)
+            for name in _NAMES:
+                if type(module := sys.modules.get(name)) is ModuleType:
+                    module.__class__ = _switching_class(name)
         yield
     finally:
         with _lock:
-            _traces -= 1
-            for name in () if _traces else _NAMES:
+            _tracers.discard(token)
+            for name in () if _tracers else _NAMES:
                 if type(module := sys.modules.get(name)) is _switching_class(name):
                     module.__class__ = ModuleType
 

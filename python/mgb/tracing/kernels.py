@@ -2,66 +2,31 @@
 
 import math
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ..dtypes import BOOL, widened
+from ..formulas import Formula, always, by_kind, same
 from ..graph import Graph, Value
 
-Kernel = Callable[..., Any]  # Takes a graph and values, and gives one or two values.
 
-_F32 = np.dtype(np.float32)
-
-
-def _mode(
-    floats: str | Kernel, integers: str | Kernel = "", bools: str | Kernel = ""
-) -> Kernel:
-    """Each kind of element takes the mode of the kind before it, unless it has one."""
-    integers = integers or floats
-    by_kind = {"i": integers, "u": integers, "b": bools or integers}
-
-    def kernel(graph: Graph, *operands: Value) -> Any:
-        mode = by_kind.get(operands[0].dtype.kind, floats)
-        return (
-            graph.elemwise(mode, *operands)
-            if isinstance(mode, str)
-            else mode(graph, *operands)
-        )
-
-    return kernel
-
-
-def _rounded_once(formula: Kernel) -> Kernel:
+def _rounded_once(formula: Formula) -> Formula:
     """f16 and bf16 go through a formula's steps in f32."""
 
     def kernel(graph: Graph, *operands: Value) -> Value:
         dtype = operands[0].dtype
-        wide = _F32 if dtype.itemsize < _F32.itemsize else dtype
-        return graph.cast(
-            formula(graph, *(graph.cast(x, wide) for x in operands)), dtype
-        )
+        wide = (graph.cast(x, widened(dtype)) for x in operands)
+        return graph.cast(formula(graph, *wide), dtype)
 
     return kernel
 
 
-def _same(graph: Graph, x: Value) -> Value:
-    return x
+def _logical(mode: str) -> Formula:
+    return lambda graph, *xs: graph.elemwise(mode, *(graph.cast(x, BOOL) for x in xs))
 
 
-def _always(answer: bool) -> Kernel:
-    return lambda graph, x: graph.broadcast(
-        graph.constant(answer, np.dtype(bool)), x.shape
-    )
-
-
-def _logical(mode: str) -> Kernel:
-    return lambda graph, *xs: graph.elemwise(
-        mode, *(graph.cast(x, np.dtype(bool)) for x in xs)
-    )
-
-
-def _comparison(mode: str) -> Kernel:
+def _comparison(mode: str) -> Formula:
     def kernel(graph: Graph, x: Value, y: Value) -> Value:
         if x.dtype == y.dtype:
             return graph.elemwise(mode, x, y)
@@ -82,7 +47,7 @@ def _comparison(mode: str) -> Kernel:
     return kernel
 
 
-def _scaled(numerator: float, denominator: float) -> Kernel:
+def _scaled(numerator: float, denominator: float) -> Formula:
     def formula(graph: Graph, x: Value) -> Value:
         return graph.elemwise(
             "mul", x, x.dtype.type(numerator) / x.dtype.type(denominator)
@@ -115,53 +80,53 @@ def _normal_cdf(graph: Graph, x: Value) -> Value:
     return graph.elemwise("mul", tail, 0.5)
 
 
-_floor_divide = _mode("floor_divide", "floor_div")
-_remainder = _mode("remainder", "mod")
+_floor_divide = by_kind("floor_divide", "floor_div")
+_remainder = by_kind("remainder", "mod")
 
 _NAMED_AS_MODES = """
     acos acosh asin asinh atan atan2 atanh cbrt copysign cos cosh exp exp2 expm1 hypot
     log log10 log1p log2 signbit sin sinh sqrt square tan tanh
 """
 
-NUMPY_KERNELS: dict[Any, Kernel] = {
-    **{getattr(np, name): _mode(name) for name in _NAMED_AS_MODES.split()},
-    np.add: _mode("add", bools="or"),
-    np.subtract: _mode("sub"),
-    np.multiply: _mode("mul", bools="and"),
-    np.divide: _mode("true_div"),
+NUMPY_KERNELS: dict[Any, Formula] = {
+    **{getattr(np, name): by_kind(name) for name in _NAMED_AS_MODES.split()},
+    np.add: by_kind("add", bools="or"),
+    np.subtract: by_kind("sub"),
+    np.multiply: by_kind("mul", bools="and"),
+    np.divide: by_kind("true_div"),
     np.floor_divide: _floor_divide,
     np.remainder: _remainder,
     np.divmod: lambda *args: (_floor_divide(*args), _remainder(*args)),
-    np.fmod: _mode("mod", "trunc_mod"),
-    np.power: _mode("pow"),
-    np.float_power: _mode("pow"),
-    np.reciprocal: lambda graph, x: _mode("true_div", "trunc_div")(
+    np.fmod: by_kind("mod", "trunc_mod"),
+    np.power: by_kind("pow"),
+    np.float_power: by_kind("pow"),
+    np.reciprocal: lambda graph, x: by_kind("true_div", "trunc_div")(
         graph, graph.constant(1, x.dtype), x
     ),
-    np.negative: _mode("negate"),
-    np.positive: _same,
-    np.conjugate: _same,
-    np.absolute: _mode("abs", bools=_same),
-    np.fabs: _mode("abs"),
-    np.maximum: _mode("max"),
-    np.minimum: _mode("min"),
-    np.fmax: _mode("fmax", "max"),
-    np.fmin: _mode("fmin", "min"),
-    np.floor: _mode("floor", _same),
-    np.ceil: _mode("ceil", _same),
-    np.trunc: _mode("trunc", _same),
-    np.rint: _mode("round_even"),
+    np.negative: by_kind("negate"),
+    np.positive: same,
+    np.conjugate: same,
+    np.absolute: by_kind("abs", bools=same),
+    np.fabs: by_kind("abs"),
+    np.maximum: by_kind("max"),
+    np.minimum: by_kind("min"),
+    np.fmax: by_kind("fmax", "max"),
+    np.fmin: by_kind("fmin", "min"),
+    np.floor: by_kind("floor", same),
+    np.ceil: by_kind("ceil", same),
+    np.trunc: by_kind("trunc", same),
+    np.rint: by_kind("round_even"),
     np.sign: _sign,
     np.modf: _modf,
     np.heaviside: _heaviside,
-    np.logaddexp: _mode("log_sum_exp"),
+    np.logaddexp: by_kind("log_sum_exp"),
     np.deg2rad: _scaled(math.pi, 180),
     np.radians: _scaled(math.pi, 180),
     np.rad2deg: _scaled(180, math.pi),
     np.degrees: _scaled(180, math.pi),
-    np.isnan: _mode("isnan", _always(False)),
-    np.isinf: _mode("isinf", _always(False)),
-    np.isfinite: _mode("isfinite", _always(True)),
+    np.isnan: by_kind("isnan", always(False)),
+    np.isinf: by_kind("isinf", always(False)),
+    np.isfinite: by_kind("isfinite", always(True)),
     np.less: _comparison("lt"),
     np.less_equal: _comparison("leq"),
     np.greater: _comparison("gt"),
@@ -172,24 +137,24 @@ NUMPY_KERNELS: dict[Any, Kernel] = {
     np.logical_or: _logical("or"),
     np.logical_xor: _logical("xor"),
     np.logical_not: _logical("not"),
-    np.bitwise_and: _mode("and"),
-    np.bitwise_or: _mode("or"),
-    np.bitwise_xor: _mode("xor"),
-    np.invert: _mode("not"),
-    np.left_shift: _mode("shl"),
-    np.right_shift: _mode("shr"),
+    np.bitwise_and: by_kind("and"),
+    np.bitwise_or: by_kind("or"),
+    np.bitwise_xor: by_kind("xor"),
+    np.invert: by_kind("not"),
+    np.left_shift: by_kind("shl"),
+    np.right_shift: by_kind("shr"),
 }
 
 # By name, as SciPy need not be installed.
-SCIPY_KERNELS: dict[str, Kernel] = {
-    **{name: _mode(name) for name in ("erf", "erfc", "erfinv", "erfcinv")},
-    "expit": _mode("sigmoid"),
-    "log_expit": _mode("logsigmoid"),
+SCIPY_KERNELS: dict[str, Formula] = {
+    **{name: by_kind(name) for name in ("erf", "erfc", "erfinv", "erfcinv")},
+    "expit": by_kind("sigmoid"),
+    "log_expit": by_kind("logsigmoid"),
     "ndtr": _normal_cdf,
 }
 
 
-def kernel_of(ufunc: np.ufunc) -> Kernel | None:
+def kernel_of(ufunc: np.ufunc) -> Formula | None:
     if ufunc in NUMPY_KERNELS:
         return NUMPY_KERNELS[ufunc]
     if getattr(sys.modules.get("scipy.special._ufuncs"), ufunc.__name__, None) is ufunc:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from .. import _core
+from ..dtypes import is_element_type
 from ..errors import TraceError
 from ..graph import Value
 from ..layout import Array, Layout
@@ -21,7 +22,7 @@ from ..plan import leaves_of
 from . import array as arrays
 from .registry import IMPLEMENTATIONS, UNFUSED
 from .scalar import Scalar, example, pinned
-from .trace import Assumptions, Contents, Memory, Trace, is_element_type
+from .trace import Assumptions, Contents, Memory, Trace
 
 
 def _is_tracer(value: Any) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .. import _core
-from ..graph import Value
+from ..graph import NEW_AXIS, Value
 from ..layout import Layout
 from ..plan import leaves_of
 from .array import Tracer, Unsized, check_open, new_array
@@ -45,7 +45,7 @@ class Selection(Unsized):
     @property
     def _where(self) -> Tracer:
         """The mask, as it broadcasts against `_whole`."""
-        pattern = [*range(len(self._mask.shape)), *[-1] * self._trailing]
+        pattern = [*range(len(self._mask.shape)), *[NEW_AXIS] * self._trailing]
         value = self._trace.graph.dimshuffle(self._mask, pattern)
         return new_array(self._trace, value, Layout.dense(value.shape))
 
@@ -159,7 +159,7 @@ def _are_equal(trace: Trace, first: Value, second: Value) -> bool:
     def describe(position: int) -> tuple[Any, tuple[int, ...]]:
         node, numbers, source = trace.graph.definition(position)
         if source is not None and source < 0:
-            constant = trace.tape.constants[-1 - source]
+            constant = trace.tape.value_of(source)
             # A captured array that only kernels read may change without a new trace.
             if trace.state.stays_unchanged(constant):
                 return (node, id(constant)), ()

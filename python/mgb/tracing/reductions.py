@@ -37,11 +37,8 @@ class _Reduction:
     def __init__(
         self, trace: Trace, a: Any, axis: Any, out: Any, keepdims: bool
     ) -> None:
-        self.trace, self.out, self.keepdims = (
-            trace,
-            out,
-            keepdims and keepdims is not NO_VALUE,
-        )
+        self.trace, self.out = trace, out
+        self.keepdims = keepdims and keepdims is not NO_VALUE
         self.operand = x = as_array(trace, a)
         self.axes = sorted(
             range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim)

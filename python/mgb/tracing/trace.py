@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core
 from ..capture import StandIn, State
+from ..dtypes import is_element_type
 from ..errors import TraceError, user_frame, user_location
 from ..graph import Graph, Value
 from ..layout import Array, DType, Layout, View
@@ -168,12 +168,3 @@ def _have_same_bits(first: Array, second: Array) -> bool:
 running: contextvars.ContextVar[Trace | None] = contextvars.ContextVar(
     "trace", default=None
 )
-
-
-@functools.lru_cache(maxsize=256)
-def is_element_type(dtype: DType) -> bool:
-    try:
-        _core.type_name(dtype)
-    except TypeError:
-        return False
-    return True

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from ..formulas import Formula
 from ..graph import Value
 from ..layout import DType, result_layout
 from .array import new_array
-from .kernels import Kernel, kernel_of
+from .kernels import kernel_of
 from .operands import Operand, as_operand, converted, deliver, is_weak, layouts_of
 from .registry import implements
 from .scalar import example
@@ -50,7 +51,7 @@ def _call(
 def _fuse(
     trace: Trace,
     ufunc: np.ufunc,
-    kernel: Kernel,
+    kernel: Formula,
     *inputs: Any,
     out: tuple[Any, ...] = (),
     where: Any = True,
@@ -87,7 +88,7 @@ def _fuse(
 def _compute(
     trace: Trace,
     ufunc: np.ufunc,
-    kernel: Kernel,
+    kernel: Formula,
     operands: list[Operand],
     loop: tuple[DType, ...],
 ) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import _core, library
 from ..graph import Value
-from ..layout import Array, DType, Layout, Shape
+from ..layout import Array, DType, Layout, Shape, inverse
 from ..plan import leaves_of
 from .array import ScalarTracer, Tracer, new_array
 from .operands import as_array, as_destination, deliver
@@ -149,7 +149,7 @@ class _Call:
         shape = tuple(extents.get(n, n) for n in operand.layout.shape)
         order = operand.layout.order
         stored = np.ones([shape[axis] for axis in order], operand.dtype)
-        sample = stored.transpose(np.argsort(order))
+        sample = stored.transpose(inverse(order))
         if len(shape) > 1 and self.name.startswith("numpy.linalg"):
             is_tensor = "tensor" in self.name
             sample[...] = (
@@ -220,7 +220,7 @@ def call_in_library(
 
     # Each output has its axes in the order that NumPy's result has in memory.
     orders = [x.order for x in results]
-    inverses = [np.argsort(order).tolist() for order in orders]
+    inverses = list(map(inverse, orders))
     types = [(x.dtype, tuple(x.shape[axis] for axis in x.order)) for x in results]
 
     def run(home: library.Library, *arrays: Array) -> None:

@@ -5,9 +5,11 @@ from typing import Any
 
 from torch.fx.experimental.symbolic_shapes import statically_known_true, sym_eq
 
+from ...dtypes import I64, is_float
 from ...graph import NEW_AXIS, Value
+from ...layout import replaced
 from ..tensors import example_of
-from .op import I64, Kind, Op, UnsupportedError, is_float, lowers, replaced, wrap_axis
+from .op import Kind, Op, UnsupportedError, lowers, wrap_axis
 
 
 @lowers("arange.start arange.start_step", Kind.GENERATED)

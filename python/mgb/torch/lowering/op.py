@@ -2,7 +2,7 @@
 
 import enum
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +10,11 @@ import torch
 from torch._prims_common import ELEMENTWISE_TYPE_PROMOTION_KIND, elementwise_dtypes
 from torch.fx import Node, map_arg
 
+from ...dtypes import BOOL, F32, I32, is_float, widened
 from ...graph import Graph, Value
 from ...layout import DType
 from ..tensors import example_of, numpy_type, tensors_of, working_order
 from .ordered_graph import OrderedGraph
-
-BOOL, F32, I32, I64 = map(np.dtype, (bool, np.float32, np.int32, np.int64))
 
 Operand = Value | float
 
@@ -30,15 +29,6 @@ class Kind(enum.Enum):
     VIEW = enum.auto()
     GENERATED = enum.auto()
     WRITE = enum.auto()
-
-
-def is_float(dtype: DType) -> bool:
-    return dtype.kind not in "biu"
-
-
-def widened(dtype: DType) -> DType:
-    """PyTorch's `opmath_t`: what an operator computes in before it rounds, once."""
-    return F32 if is_float(dtype) and dtype.itemsize < F32.itemsize else dtype
 
 
 class Op:
@@ -86,9 +76,8 @@ class Op:
         if isinstance(number, Value) or number is None or dtype == BOOL:
             return
         if is_float(dtype):
-            fits = np.isfinite(np.array(number).astype(dtype)) or not np.isfinite(
-                number
-            )
+            rounded = np.array(number).astype(dtype)
+            fits = np.isfinite(rounded) or not np.isfinite(number)
         else:
             fits = np.iinfo(dtype).min <= number <= np.iinfo(dtype).max
         if not fits:
@@ -98,10 +87,6 @@ class Op:
 def wrap_axis(axis: int, x: Value) -> int:
     """A tensor of rank 0 takes the axes of one of rank 1."""
     return axis % max(len(x.shape), 1)
-
-
-def replaced(items: Sequence[Any], position: int, item: Any) -> tuple[Any, ...]:
-    return (*items[:position], item, *items[position + 1 :])
 
 
 class _Lowering(NamedTuple):

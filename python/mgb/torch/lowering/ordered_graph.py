@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 
 from ...errors import Location
 from ...graph import NEW_AXIS, Graph, Value
-from ...layout import DType
-from ..tensors import inverse
+from ...layout import DType, inverse
 
 
 class OrderedGraph(Graph):

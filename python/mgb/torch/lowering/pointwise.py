@@ -1,34 +1,15 @@
 """Operators that work on each element."""
 
-import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from torch.fx import Node
 
-from ...graph import Value
+from ...dtypes import BOOL, is_float, widened
+from ...formulas import Formula, always, by_kind, same, tanh_gelu
+from ...graph import Graph, Value
 from ...layout import DType
-from .op import (
-    BOOL,
-    Op,
-    Operand,
-    UnsupportedError,
-    is_float,
-    lowers,
-    widened,
-)
-
-# Takes an `Op` and values that have been promoted.
-Formula = Callable[..., Value]
-
-
-def _same(op: Op, x: Value) -> Value:
-    return x
-
-
-def _always(answer: bool) -> Formula:
-    return lambda op, x: op.graph.broadcast(op.convert(answer, BOOL), x.shape)
+from .op import Op, Operand, UnsupportedError, lowers
 
 
 def _define(
@@ -39,30 +20,22 @@ def _define(
     *,
     is_predicate: bool = False,
 ) -> None:
-    """Each kind of element takes the mode of the kind before it, unless it has one."""
-    integers = integers or floats
-    by_kind = {"i": integers, "u": integers, "b": bools or integers}
+    formula = by_kind(floats, integers, bools)
 
     @lowers(overloads)
-    def _lower(op: Op, *operands: Operand) -> Value:
+    def _lower(op: Op, *operands: Operand) -> Any:
         dtype = op.common_type if is_predicate else op.dtype
-        mode = by_kind.get(dtype.kind, floats)
-        values = [op.promote(x, dtype) for x in operands]
-        return op.apply(mode, *values) if isinstance(mode, str) else mode(op, *values)
+        return formula(op.graph, *(op.promote(x, dtype) for x in operands))
 
 
-def _sign(op: Op, x: Value) -> Value:
+def _sign(graph: Graph, x: Value) -> Value:
     """NaN gives 0."""
-    positive, negative = (op.apply(mode, x, 0) for mode in ("gt", "lt"))
-    return op.apply("sub", op.convert(positive, x.dtype), op.convert(negative, x.dtype))
+    sides = (graph.cast(graph.elemwise(mode, x, 0), x.dtype) for mode in ("gt", "lt"))
+    return graph.elemwise("sub", *sides)
 
 
-def _logical(mode: str) -> Formula:
-    return lambda op, *xs: op.apply(mode, *(op.convert(x, BOOL) for x in xs))
-
-
-def _negative(op: Op, x: Value) -> Value:
-    return op.apply("lt", x, 0)
+def _negative(graph: Graph, x: Value) -> Value:
+    return graph.elemwise("lt", x, 0)
 
 
 _NAMED_AS_MODES = """
@@ -72,21 +45,21 @@ _NAMED_AS_MODES = """
 for _name in _NAMED_AS_MODES.split():
     _define(_name, _name)
 for _name in ("ceil", "floor", "trunc"):
-    _define(_name, _name, _same)
+    _define(_name, _name, same)
 for _name, _mode in {"le": "leq", "ge": "geq", "ne": "neq"}.items():
     _define(f"{_name}.Tensor {_name}.Scalar", _mode, is_predicate=True)
 for _name in ("lt", "gt", "eq"):
     _define(f"{_name}.Tensor {_name}.Scalar", _name, is_predicate=True)
 for _name in ("and", "or", "xor"):
     _define(f"bitwise_{_name}.Tensor bitwise_{_name}.Scalar", _name)
-    lowers(f"logical_{_name}")(_logical(_name))
-lowers("logical_not")(_logical("not"))
+for _name in ("and", "or", "xor", "not"):
+    _define(f"logical_{_name}", _name)
 
-_define("abs", "abs", bools=_same)
+_define("abs", "abs", bools=same)
 _define("neg", "negate")
-_define("sign sgn", _sign, bools=_same)
-_define("round", "round_even", _same)
-_define("reciprocal", lambda op, x: op.apply("true_div", 1, x))
+_define("sign sgn", _sign, bools=same)
+_define("round", "round_even", same)
+_define("reciprocal", lambda graph, x: graph.elemwise("true_div", 1, x))
 _define("maximum", "max")
 _define("minimum", "min")
 _define("fmax", "fmax", "max")
@@ -94,9 +67,9 @@ _define("fmin", "fmin", "min")
 _define("copysign.Tensor copysign.Scalar", "copysign")
 _define("logaddexp", "log_sum_exp")
 _define("bitwise_not", "not")
-_define("isnan", "isnan", _always(False), is_predicate=True)
-_define("isinf", "isinf", _always(False), is_predicate=True)
-_define("signbit", "signbit", _negative, _always(False), is_predicate=True)
+_define("isnan", "isnan", always(False), is_predicate=True)
+_define("isinf", "isinf", always(False), is_predicate=True)
+_define("signbit", "signbit", _negative, always(False), is_predicate=True)
 for _mode, _name, _alias in (("shl", "left", "l"), ("shr", "right", "r")):
     for _suffix in ("Tensor", "Tensor_Scalar", "Scalar_Tensor"):
         _define(f"bitwise_{_name}_shift.{_suffix}", _mode)
@@ -185,10 +158,10 @@ _define("pow.Tensor_Tensor pow.Scalar", "pow")
 
 # The exponents that PyTorch's kernels treat apart. Negative ones are reciprocals.
 _POWERS: dict[float, Formula] = {
-    0.5: lambda op, x: op.apply("sqrt", x),
-    1: _same,
-    2: lambda op, x: op.apply("mul", x, x),
-    3: lambda op, x: op.apply("mul", op.apply("mul", x, x), x),
+    0.5: lambda graph, x: graph.elemwise("sqrt", x),
+    1: same,
+    2: lambda graph, x: graph.elemwise("mul", x, x),
+    3: lambda graph, x: graph.elemwise("mul", graph.elemwise("mul", x, x), x),
 }
 
 
@@ -200,7 +173,7 @@ def _power(op: Op, x: Value, exponent: float) -> Value:
     base = op.promote(x, op.dtype)
     if abs(exponent) not in _POWERS or exponent == -3:
         return op.apply("pow", base, op.promote(exponent, op.dtype))
-    power = _POWERS[abs(exponent)](op, base)
+    power: Value = _POWERS[abs(exponent)](op.graph, base)
     return power if exponent > 0 else op.apply("true_div", 1, power)
 
 
@@ -237,13 +210,7 @@ def _masked_fill(op: Op, x: Value, mask: Value, value: Operand) -> Value:
 def _gelu(op: Op, x: Value, approximate: str = "none") -> Value:
     """Unlike PyTorch's decomposition, these forms do not cancel for a negative x."""
     x = op.promote(x, op.dtype)
-    if approximate == "none":
-        return op.apply("gelu", x)
-    scale = 2 * math.sqrt(2 / math.pi)
-    slope = op.apply(
-        "add", op.apply("mul", op.apply("square", x), scale * 0.044715), scale
-    )
-    return op.apply("mul", x, op.apply("sigmoid", op.apply("mul", x, slope)))
+    return op.apply("gelu", x) if approximate == "none" else tanh_gelu(op.graph, x)
 
 
 @lowers("clone lift_fresh_copy _to_copy prims::convert_element_type")

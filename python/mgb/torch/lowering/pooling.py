@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ...dtypes import I32, I64, is_float
 from ...graph import NEW_AXIS, Value
 from ...layout import DType
-from .op import I32, I64, Op, UnsupportedError, is_float, lowers
+from .op import Op, UnsupportedError, lowers
 from .views import pad_with
 
 # Each element of a window is a copy of the kernel's body.

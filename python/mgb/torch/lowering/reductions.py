@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from ...dtypes import BOOL, I64
 from ...graph import Value
-from .op import BOOL, I64, Op, lowers, wrap_axis
+from .op import Op, lowers, wrap_axis
 
 Axes = Sequence[int] | int | None
 

@@ -7,10 +7,11 @@ from typing import Any
 
 from torch.fx.experimental.symbolic_shapes import has_free_symbols
 
+from ... import formulas
 from ...graph import NEW_AXIS, Value
-from ...layout import Shape
+from ...layout import Shape, replaced
 from ..tensors import example_of, hint, is_laid_alike, layout_of
-from .op import Kind, Op, Operand, UnsupportedError, lowers, replaced, wrap_axis
+from .op import Kind, Op, Operand, UnsupportedError, lowers, wrap_axis
 
 
 def _ranges(x: Value, axis: int, part: slice) -> tuple[range, ...]:
@@ -133,11 +134,7 @@ def _flip(op: Op, x: Value, dims: Sequence[int]) -> Value:
 
 @lowers("repeat")
 def _repeat(op: Op, x: Value, repeats: Sequence[int]) -> Value:
-    shape = (1,) * (len(repeats) - len(x.shape)) + x.shape
-    pairs = list(zip(repeats, shape, strict=True))
-    spaced = op.graph.reshape(x, tuple(n for extent in shape for n in (1, extent)))
-    tiled = op.graph.broadcast(spaced, tuple(itertools.chain(*pairs)))
-    return op.graph.reshape(tiled, tuple(map(math.prod, pairs)))
+    return formulas.tile(op.graph, x, repeats)
 
 
 @lowers("cat")
@@ -161,13 +158,8 @@ def pad_with(op: Op, x: Value, pad: Sequence[int], value: float = 0) -> Value:
         total = before + extent + after
         x = _slice(op, x, axis, max(-before, 0), max(extent + min(after, 0), 0))
         leading = min(max(before, 0), total)
-        left, right = (
-            [op.graph.broadcast(filler, replaced(x.shape, axis, width))]
-            if width
-            else []
-            for width in (leading, total - leading - x.shape[axis])
-        )
-        x = op.graph.concat([*left, x, *right], axis) if left or right else x
+        trailing = total - leading - x.shape[axis]
+        x = formulas.pad(op.graph, x, axis, leading, trailing, filler)
     return x
 
 
