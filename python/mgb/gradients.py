@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from . import _core
+from . import _core, library
 from .dtypes import is_float
 from .errors import TraceError
 from .function import JitFunction
@@ -75,7 +75,11 @@ def _value_and_grad(
     chosen = _core.map_leaves(lambda x: x, tuple(arguments[i] for i in positions))
     variables = [leaf._read() for leaf in leaves_of(chosen)]
 
-    result = redirected(function)(*arguments, **kwargs)
+    was_differentiating, trace.is_differentiating = trace.is_differentiating, True
+    try:
+        result = redirected(function)(*arguments, **kwargs)
+    finally:
+        trace.is_differentiating = was_differentiating
     if has_aux and not (isinstance(result, tuple | list) and len(result) == 2):
         raise TypeError("with has_aux=True, the function must return a pair")
     loss = _read_loss(trace, result[0] if has_aux else result)
@@ -83,7 +87,8 @@ def _value_and_grad(
         values = iter(trace.graph.gradients(loss, variables) if variables else ())
     except ValueError as error:
         raise TraceError(
-            f"{error}\nIf no gradient should pass there, use mgb.stop_gradient."
+            f"{library.name_routines(str(error))}\n"
+            "If no gradient should pass there, use mgb.stop_gradient."
         ) from None
     gradients = _core.map_leaves(lambda x: _like(trace, x, next(values)), chosen)
     return result, gradients[0] if isinstance(argnums, int) else gradients

@@ -75,6 +75,7 @@ class _Torch(Library):
 
         self._functions: dict[Any, Any] = {
             np.transpose: torch.permute,
+            np.flip: torch.flip,
             np.matmul: lambda a, b, out: torch.matmul(a, b, out=out),
             np.einsum: lambda *args, optimize=None: torch.einsum(*args),
             np.linalg.slogdet: lambda a: tuple(torch.linalg.slogdet(a)),
@@ -199,6 +200,32 @@ def matmul(graph: Graph, a: Value, b: Value) -> Value:
     # The attribute tells `--mgb-grad` what the function is.
     marks = " attributes {mgb.matmul}"
     return _call(graph, routine, operands, [a.dtype], rule, marks)[0]
+
+
+def cumsum(graph: Graph, x: Value, axis: int) -> Value:
+    """Running sums that have a gradient.
+
+    In reverse order they are a symmetric linear map, which is its own gradient.
+    """
+
+    def run(library: Library, array: Any, sums: Any) -> None:
+        sums[...] = library.find(np.flip)(library.find(np.cumsum)(array, axis), (axis,))
+
+    routine = Routine("numpy.cumsum", np.cumsum, run, f"reversed {axis}")
+    names = [f"n{a}" for a in range(len(x.shape))]
+    rule: _Rule = [names], [[*names]]
+    (sums,) = _call(graph, routine, [x], [x.dtype], rule, " attributes {mgb.symmetric}")
+    ranges = [range(n)[:: -1 if a == axis else 1] for a, n in enumerate(x.shape)]
+    return graph.subtensor(sums, ranges)
+
+
+def name_routines(message: str) -> str:
+    """A message of the compiler's, with routines' names in place of their symbols."""
+
+    def name(found: re.Match[str]) -> str:
+        return _routines[found[1]].name if found[1] in _routines else found[0]
+
+    return re.sub(r"(?:the external function )?@(library_\w+)", name, message)
 
 
 def _calls(program: Program) -> Iterator[tuple[int, str]]:

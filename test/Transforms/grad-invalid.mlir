@@ -29,6 +29,15 @@ func.func @fixed(%a: tensor<2x3xf32>, %b: tensor<3x4xf32>) -> tensor<2x4xf32> {
 
 // -----
 
+mgb.extern @halve(tensor<4xf32>) -> tensor<2xf32> attributes {mgb.symmetric}
+func.func @oblong(%x: tensor<4xf32>) -> tensor<2xf32> {
+  // expected-error @+1 {{'mgb.symmetric' requires one operand and one result of the same type}}
+  %0 = mgb.call @halve(%x) : (tensor<4xf32>) -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
+// -----
+
 func.func @captured(%x: f32, %c: i1) -> f32 {
   %zero = mgb.sconst 0.0 : f32
   // expected-error @+1 {{cannot differentiate 'scf.if'}}

@@ -66,6 +66,19 @@ func.func @matmul(%a: tensor<2x3xf32>, %b: tensor<3x4xf32>) -> tensor<2x4xf32> {
 
 // -----
 
+mgb.extern @smooth(tensor<?xf32>) -> tensor<?xf32>
+    shapes [n] (n) -> (n) attributes {mgb.symmetric}
+
+// CHECK-LABEL: @symmetric_grad
+// CHECK-NEXT: %[[G:.*]] = mgb.call @smooth(%arg1)
+// CHECK-NEXT: return %[[G]]
+func.func @symmetric(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = mgb.call @smooth(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
+// -----
+
 // Whole rows are scattered, with one position for each.
 // CHECK: mgb.extern @mgb_scatter_add_f32
 // CHECK-LABEL: @embed_grad

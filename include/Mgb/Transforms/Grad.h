@@ -14,6 +14,9 @@ inline constexpr llvm::StringLiteral kStopGradientAttrName =
 /// On an `mgb.extern`: it is the matrix product over its last two axes.
 inline constexpr llvm::StringLiteral kMatmulAttrName = "mgb.matmul";
 
+/// On an `mgb.extern`: it multiplies its one operand by a symmetric matrix.
+inline constexpr llvm::StringLiteral kSymmetricAttrName = "mgb.symmetric";
+
 /// Whether `value` is a tensor or scalar of floats, and so has a gradient.
 bool holdsFloats(Value value);
 

@@ -123,6 +123,15 @@ static bool takesAnyMatrices(FunctionType type) {
          type.getInputs() == ArrayRef<Type>{matrix, matrix};
 }
 
+/// Calls the function of `op` for a result of the type of its `operand`.
+static Value callAgain(ArrayBuilder &b, mgb::CallOp op, unsigned operand,
+                       ValueRange inputs) {
+  return mgb::CallOp::create(b.getBuilder(), b.getLoc(),
+                             op.getOperand(operand).getType(), op.getCallee(),
+                             inputs, /*outputs=*/ValueRange())
+      .getResult(0);
+}
+
 static Value getMatmulGradient(ArrayBuilder &b, mgb::CallOp op,
                                unsigned operand, Value g) {
   auto pattern = llvm::to_vector(llvm::seq<int32_t>(getShape(g).size()));
@@ -131,9 +140,7 @@ static Value getMatmulGradient(ArrayBuilder &b, mgb::CallOp op,
   SmallVector<Value> inputs(2);
   inputs[operand] = b.convert(g, getElementTypeOrSelf(type));
   inputs[1 - operand] = b.shuffle(op.getOperand(1 - operand), pattern);
-  return mgb::CallOp::create(b.getBuilder(), b.getLoc(), type, op.getCallee(),
-                             inputs, /*outputs=*/ValueRange())
-      .getResult(0);
+  return callAgain(b, op, operand, inputs);
 }
 
 FailureOr<Value> terms::getCallGradient(ArrayBuilder &b, mgb::CallOp op,
@@ -146,6 +153,15 @@ FailureOr<Value> terms::getCallGradient(ArrayBuilder &b, mgb::CallOp op,
            << op.getCallee() << ": '" << kMatmulAttrName
            << "' requires two operands and a result of one tensor type, whose "
               "last two extents are dynamic";
+  }
+  if (callee->hasAttr(kSymmetricAttrName)) {
+    FunctionType type = callee.getFunctionType();
+    if (type.getNumInputs() == 1 && type.getInputs() == type.getResults())
+      return callAgain(b, op, operand,
+                       b.convert(g, getElementTypeOrSelf(type.getInput(0))));
+    return op.emitError("cannot differentiate @")
+           << op.getCallee() << ": '" << kSymmetricAttrName
+           << "' requires one operand and one result of the same type";
   }
   if (callee->hasAttr(kScatterAddAttrName) && operand == 1 &&
       getShape(op.getOperand(0)).size() == 1 && getShape(g).size() == 2) {

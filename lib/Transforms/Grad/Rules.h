@@ -48,8 +48,8 @@ Value getGatherGradient(ArrayBuilder &b, GatherOp op, Value g);
 /// For a slice with a dynamic step, which `mgb.SetSubtensor` cannot take.
 Value getDynamicSliceGradient(ArrayBuilder &b, SubtensorOp op, Value g);
 
-/// Fails unless the callee is a matrix product, or the scatter that a gather's
-/// gradient calls.
+/// Fails unless the callee is a matrix product, a symmetric map, or the
+/// scatter that a gather's gradient calls.
 FailureOr<Value> getCallGradient(ArrayBuilder &b, mgb::CallOp op,
                                  unsigned operand, Value g);
 

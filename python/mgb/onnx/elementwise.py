@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import I64
+from ..dtypes import BOOL, I64
 from ..formulas import tanh_gelu
 from ..graph import Value
 from .errors import UnsupportedError
@@ -82,7 +82,12 @@ def _pow(g: ModelGraph, x: Value, y: Value) -> Value:
     else:
         wide = np.promote_types(np.float32 if is_integer(y) else y.dtype, np.float32)
         wide = np.promote_types(wide, x.dtype)
-    return g.cast(g.elemwise("pow", g.cast(x, wide), g.cast(y, wide)), x.dtype)
+    power = g.cast(g.elemwise("pow", g.cast(x, wide), g.cast(y, wide)), x.dtype)
+    if is_integer(x) or not is_integer(y):
+        return power
+    # An exponent that a float cannot hold has been rounded to an even one.
+    is_odd = g.cast(g.elemwise("and", y, 1), BOOL)
+    return g.elemwise("select", is_odd, g.elemwise("copysign", power, x), power)
 
 
 @converts("Erf")
@@ -109,7 +114,7 @@ def _is_inf(
         return g.elemwise("isinf", x)
     if detect_negative or detect_positive:
         return g.elemwise("eq", x, math.inf if detect_positive else -math.inf)
-    return g.full(x.shape, False, np.dtype(bool))
+    return g.full(x.shape, False, BOOL)
 
 
 @converts("Clip")
@@ -121,8 +126,11 @@ def _clip(
         limits = np.finfo(np.float32)
         bounds = limits.min if min is None else min, limits.max if max is None else max
         min, max = (g.cast(g.constant(n, limits.dtype), x.dtype) for n in bounds)
-    x = x if min is None else g.elemwise("max", x, min)
-    return x if max is None else g.elemwise("min", x, max)
+    for mode, bound in (("max", min), ("min", max)):
+        if bound is not None:
+            # Exporters write a vector of one element for the scalar.
+            x = g.elemwise(mode, x, g.reshape(bound, ()) if bound.shape else bound)
+    return x
 
 
 # `saturate` and `round_mode` concern only floats of 8 bits.
@@ -158,7 +166,7 @@ def _dropout(
     is_training = training_mode and g.number(training_mode)
     if is_training and (ratio is None or g.number(ratio) != 0):
         raise UnsupportedError("mgb has no random numbers")
-    return [x, g.full(x.shape, 1, np.dtype(bool) if opset >= 10 else x.dtype)]
+    return [x, g.full(x.shape, 1, BOOL if opset >= 10 else x.dtype)]
 
 
 # ONNX's own definitions of these cancel: they take exp(x) - 1 and 1 + erf(x).

@@ -6,12 +6,13 @@ from typing import Any
 
 import onnx
 
+from ..dtypes import widened
 from ..errors import Location
 from ..graph import Value
 from .errors import UnsupportedError
 from .graph import ModelGraph
 from .model import Body, Model, Step, blaming
-from .registry import CONVERTERS, parameters_of
+from .registry import ACTIVATIONS, CONVERTERS, parameters_of
 
 # The name "" stands for an optional input that is left out.
 Scope = ChainMap[str, Value | None]
@@ -96,13 +97,22 @@ class _Importer:
         if name == "If":
             branch = "then_branch" if self._graph.number(inputs[0]) else "else_branch"
             return self.run(step.attributes[branch], scope.new_child(), depth + 1)
+        if name in ACTIVATIONS and (first := inputs[0]):
+            wide = [x and self._graph.cast(x, widened(x.dtype)) for x in inputs]
+            results = self._expand(step, wide, depth)
+            return [self._graph.cast(x, first.dtype) for x in results]
         converter = CONVERTERS.get(name)
         if converter is None:
-            body = _define(self._model, step, inputs)
-            arguments = dict(zip(body.inputs, inputs, strict=False))
-            return self.run(body, ChainMap(arguments), depth + 1)
+            return self._expand(step, inputs, depth)
 
         facts = {"opset": step.opset, "outputs": len(step.outputs)}
         wanted = {name: facts[name] for name in parameters_of(converter) & set(facts)}
-        results = converter(self._graph, *inputs, **step.attributes, **wanted)
-        return [results] if isinstance(results, Value) else list(results)
+        given = converter(self._graph, *inputs, **step.attributes, **wanted)
+        return [given] if isinstance(given, Value) else list(given)
+
+    def _expand(
+        self, step: Step, inputs: Sequence[Value | None], depth: int
+    ) -> list[Value]:
+        body = _define(self._model, step, inputs)
+        arguments = dict(zip(body.inputs, inputs, strict=False))
+        return self.run(body, ChainMap(arguments), depth + 1)

@@ -42,12 +42,13 @@ def _slice(
     steps = [1] * len(starts) if steps is None else map(int, g.numbers(steps))
     for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
         n = x.shape[axis]
+        # A bound at the wrong end leaves nothing, even if the size is symbolic.
         if step > 0:
             start, end = _place(start, n, 0, n), _place(end, n, 0, n)
-            size = (end - start + step - 1) // step
+            size = 0 if end == 0 or start == n else (end - start + step - 1) // step
         elif step < 0:
             start, end = _place(start, n, 0, n - 1), _place(end, n, -1, n - 1)
-            size = (start - end - step - 1) // -step
+            size = 0 if end == n - 1 else (start - end - step - 1) // -step
         else:
             raise ValueError("a step is 0")
         x = g.cut(x, axis, start, as_size(size), step)

@@ -20,11 +20,15 @@ _C = TypeVar("_C", bound=Converter)
 
 CONVERTERS: dict[str, Converter] = {}
 
-# These are imported by way of the functions that ONNX defines them with.
-DEFINED = {
-    *("CenterCropPad", "GeGLU", "HardSigmoid", "LeakyRelu", "Mish"),
-    *("NegativeLogLikelihoodLoss", "RotaryEmbedding", "Shrink"),
-    *("SoftmaxCrossEntropyLoss", "Softsign", "SwiGLU", "Swish", "ThresholdedRelu"),
+# These are imported by way of the functions that ONNX defines them with. An activation
+# goes through its function's steps in f32 at least.
+ACTIVATIONS = {
+    *("GeGLU", "HardSigmoid", "LeakyRelu", "Mish", "Shrink", "Softsign", "SwiGLU"),
+    *("Swish", "ThresholdedRelu"),
+}
+DEFINED = ACTIVATIONS | {
+    *("CenterCropPad", "NegativeLogLikelihoodLoss", "RotaryEmbedding"),
+    "SoftmaxCrossEntropyLoss",
 }
 
 

@@ -10,6 +10,7 @@ from torch._C._profiler import _RecordFunctionFast
 from torch.fx import GraphModule, Node
 from torch.fx.graph import _BoxedCodeGen
 
+from .lowering.indexing import restore_index
 from .partition import Part, Partition
 from .region import Region
 from .view_chains import collapse_views, reinterpret
@@ -41,9 +42,12 @@ class Runner:
         self._run = self._assemble(regions)
 
     def __call__(self, arguments: list[Any]) -> Any:
-        if torch.autograd.profiler._is_profiler_enabled:
-            return self._run_for_profiler(arguments)
-        return self._run(arguments)
+        is_profiled = torch.autograd.profiler._is_profiler_enabled
+        try:
+            return (self._run_for_profiler if is_profiled else self._run)(arguments)
+        except IndexError as error:
+            restore_index(error)
+            raise
 
     @functools.cached_property
     def _run_for_profiler(self) -> Any:

@@ -4,6 +4,7 @@
 from . import (  # noqa: F401
     compositions,
     creation,
+    differentiable,
     elementwise,
     indexing,
     manipulation,

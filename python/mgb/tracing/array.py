@@ -16,6 +16,7 @@ from ..graph import Value
 from ..layout import Array, DType, Layout, Shape
 from ..plan import leaves_of
 from . import known, namespace
+from .flat import Flat
 from .loops import check_length
 from .registry import IMPLEMENTATIONS
 from .scalar import IN_PLACE_OPERATORS, example
@@ -208,6 +209,14 @@ class Tracer(Traced, NDArrayOperatorsMixin):
             )
         view = self.reshape(shape, copy=False)
         self._layout, self._views, self._last_read = view._layout, view._views, []
+
+    @property
+    def flat(self) -> Flat:
+        return Flat(self)
+
+    @flat.setter
+    def flat(self, value: Any) -> None:
+        Flat(self)[:] = value
 
     dtype: DType = property(lambda self: self._memory.dtype)  # type: ignore[assignment]
     ndim: int = property(lambda self: len(self._layout.shape))  # type: ignore[assignment]

@@ -144,7 +144,7 @@ def _copyto(
     deliver(trace, source, dst, where, casting)
 
 
-def _hollow(operand: Any) -> Any:
+def hollow(operand: Any) -> Any:
     """An array of the same type and shape, which takes no memory."""
     if isinstance(operand, Tracer):
         return np.broadcast_to(np.zeros((), operand.dtype), operand.shape)
@@ -154,7 +154,7 @@ def _hollow(operand: Any) -> Any:
 def _define_question(function: Callable[..., Any]) -> None:
     @implements(function)
     def ask(trace: Trace, *args: Any, **kwargs: Any) -> Any:
-        args, kwargs = _core.map_leaves(_hollow, (args, kwargs))
+        args, kwargs = _core.map_leaves(hollow, (args, kwargs))
         return function(*args, **kwargs)
 
 
@@ -171,4 +171,4 @@ for _question in (
 
 @implements(np.size)
 def _size(trace: Trace, a: Tracer, axis: Any = None) -> int:
-    return np.size(_hollow(a), axis)
+    return np.size(hollow(a), axis)

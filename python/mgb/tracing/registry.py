@@ -10,6 +10,8 @@ Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 IMPLEMENTATIONS: dict[Any, Callable[..., Any]] = {}
 # Those that run in the array's library, between kernels.
 UNFUSED: set[Any] = set()
+# What some of those are traced as where a gradient may pass through them.
+DIFFERENTIABLE: dict[Any, Callable[..., Any]] = {}
 
 
 def implements(*functions: Any) -> Callable[[Implementation], Implementation]:

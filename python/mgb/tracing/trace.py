@@ -66,6 +66,7 @@ class Trace:
         self.hazards: set[tuple[int, int]] = set()
         # Whether a call on known arrays is being recorded, which NumPy then repeats.
         self.is_shadowed = False
+        self.is_differentiating = False
         self.has_warned = False
         self.has_blas = False  # Whether the code will run on the host, beside NumPy.
         # A loop uses the same scalars many times, but passes and checks each once.

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core, library
+from ..dtypes import is_float
 from ..graph import Value
 from ..layout import Array, DType, Layout, Shape, inverse
 from ..plan import leaves_of
 from .array import ScalarTracer, Tracer, new_array
 from .operands import as_array, as_destination, deliver
-from .registry import UNFUSED, implements
+from .registry import DIFFERENTIABLE, UNFUSED, implements
 from .scalar import example, pinned, scalar_value
 from .trace import OUTSIDE, Trace
 from .views import Derived
@@ -302,6 +303,10 @@ def _define_function(function: Any) -> None:
 
     @implements(function)
     def call(trace: Trace, *args: Any, **kwargs: Any) -> Any:
+        if trace.is_differentiating and function in DIFFERENTIABLE:
+            arrays = (x for x in args if isinstance(x, Tracer))
+            if any(is_float(x.dtype) for x in arrays):
+                return DIFFERENTIABLE[function](trace, *args, **kwargs)
         return call_in_library(trace, function, name_of(function), *args, **kwargs)
 
 

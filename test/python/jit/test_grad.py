@@ -49,6 +49,22 @@ PROGRAMS = {
     "vectors": (lambda a, x, y: y * np.dot(y, a @ x), [(3, 4), (4,), (3,)]),
     "layers": (lambda x, a, b: np.tanh(x @ a) @ b.T, [(2, 3, 4), (4, 5), (2, 5)]),
     "attention": (attention, [(2, 2, 3, 4), (2, 1, 5, 4), (2, 5, 2)]),
+    "cumsum": (lambda x: np.cumsum(x * x, 0) * x.cumsum()[-4:], [(3, 4)]),
+    "sort": (lambda x: np.sort(x, 0) * np.sort(x, None)[:4], [(3, 4)]),
+    "diagonals": (
+        lambda x, v: np.diag(v, -1) * x.trace(1) + np.diag(x),
+        [(3, 4), (2,)],
+    ),
+    **{
+        f"einsum {text}": (lambda *xs, text=text: np.einsum(text, *xs), shapes)
+        for text, shapes in {
+            "bij,bkj->kbi": [(2, 3, 4), (2, 5, 4)],
+            "...i,i...": [(2, 1, 3), (3, 4)],
+            "iji->j": [(3, 2, 3)],
+            "ij,jk,kl,,m->": [(2, 3), (3, 4), (1, 2), (), (2,)],
+            "i,j,i->ji": [(2,), (3,), (2,)],
+        }.items()
+    },
 }
 
 
@@ -187,6 +203,23 @@ def test_higher_derivatives(rng):
     w, direction = rng.standard_normal((2, 4, 3))
     found = mgb.grad(lambda w: np.sum(first(w) * direction))(w)
     assert_agrees(found, differences.slope(lambda h: first(w + h * direction)))
+
+
+def test_second_derivative_through_library_functions(rng):
+    def loss(x):
+        return np.einsum(np.sin(np.sort(x).cumsum(0)), [0, 1], x, [0, 1])
+
+    first = mgb.grad(loss)
+    x, direction = rng.standard_normal((2, 3, 3))
+    found = mgb.grad(lambda x: np.sum(first(x) * direction))(x)
+    assert_agrees(found, differences.slope(lambda h: first(x + h * direction)))
+
+
+def test_a_library_function_is_named():
+    with pytest.raises(
+        mgb.TraceError, match=r"cannot differentiate numpy.linalg.det\n"
+    ):
+        mgb.grad(lambda x: np.linalg.det(x))(np.eye(2))
 
 
 def test_stop_gradient():

@@ -187,3 +187,17 @@ def test_a_long_trace_names_its_loop(monkeypatch):
     with pytest.warns(mgb.LongTraceWarning), pytest.raises(mgb.TraceError, match=loop):
         compiled(a, b, 200)
     assert_same(a, numbers(5))
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_flat(order):
+    def fill(x, y):
+        z, known = np.zeros((3, 3), order=order), np.zeros((2, 3), order=order)
+        z.flat[::4] = x.flat[1]
+        z.flat[[1, 2, 3]] = y[:2]
+        known.flat[1:] = 1, 2
+        before = x.flat[2:5]
+        x.flat = y
+        return z, known, before, sum(x.flat), float(known.flat[2])
+
+    check(fill, np.asarray(numbers(2, 3), order=order), numbers(7, seed=1))

@@ -204,6 +204,48 @@ def test_an_old_clip_has_default_bounds(dtype):
     assert y.tolist() == [0, 2, top]
 
 
+def run_node(name, *inputs):
+    node = onnx.helper.make_node(name, [f"x{i}" for i in range(len(inputs))], ["y"])
+    return Backend.run_node(node, inputs)[0]
+
+
+def test_bounds_of_one_element_leave_a_scalar_one():
+    y = run_node("Clip", np.float32(3), np.float32([0]), np.float32([2]))
+    np.testing.assert_array_equal(y, np.float32(2), strict=True)
+    with pytest.raises(ValueError, match="Clip"):
+        run_node("Clip", np.float32([3, 4]), np.float32([0, 1]))
+
+
+def test_an_empty_list_squeezes_no_axis():
+    assert run_node("Squeeze", np.ones((1, 2)), np.int64([])).shape == (1, 2)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_a_huge_exponent_stays_odd(dtype):
+    x, y = dtype([[-1], [-2], [-0.0], [0.5]]), np.array([2**62 + 1, 2**62, -1 - 2**60])
+    inf = np.inf
+    expected = [[-1, 1, -1], [-inf, inf, -0.0], [-0.0, 0, -inf], [0, 0, inf]]
+    assert run_node("Pow", x, y).tobytes() == dtype(expected).tobytes()
+
+
+@pytest.mark.parametrize("name", ["HardSigmoid", "LeakyRelu", "Mish", "Softsign"])
+def test_a_narrow_activation_rounds_once(name):
+    x = np.linspace(-9, 9, 999, dtype=np.float16)
+    expected = run_node(name, x.astype(np.float32)).astype(np.float16)
+    np.testing.assert_array_equal(run_node(name, x), expected, strict=True)
+
+
+@pytest.mark.parametrize(
+    "bounds", [(2, 2**63 - 1, -1), (2, -(2**63), 1), (2**63 - 1, 2, 1)]
+)
+def test_a_slice_towards_the_wrong_end_is_empty(bounds):
+    constants = dict(zip("abc", np.array(bounds)[:, None], strict=True))
+    text = "(float[n] x) => (float[m] y) { y = Slice(x, a, b, axes, c) }"
+    model, x = parse(text, axes=[0], **constants), np.ones(6, np.float32)
+    assert Backend.run_model(model, x).y.shape == (0,)
+    assert mgb.compile(to_ir(model))(x).shape == (0,)
+
+
 def test_a_bad_index_is_an_index_error_at_every_call():
     model = parse("(float[4] x, int64[2] i) => (float[2] y) { y = Gather(x, i) }")
     prepared = Backend.prepare(model)

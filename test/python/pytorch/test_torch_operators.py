@@ -108,11 +108,11 @@ def test_gathers():
     check(read, random(4, 6, 5), torch.tensor([[3, 0, 1], [2, 2, 0]]), **EXACTLY)
 
 
-@pytest.mark.parametrize("index", [-1, 4])
+@pytest.mark.parametrize("index", [-1, -9, 4])
 def test_an_embedding_refuses_an_index_out_of_range(index):
     compiled, _ = compile_with_report(lambda i, x: F.embedding(i, x) + 1)
     for _ in range(2):
-        with pytest.raises(IndexError):
+        with pytest.raises(IndexError, match=f"but has {index}$"):
             compiled(torch.tensor([0, index]), random(4, 8))
 
 

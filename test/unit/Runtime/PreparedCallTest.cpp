@@ -5,6 +5,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cstring>
+
 using namespace mlir::mgb::test;
 using Values = std::vector<int32_t>;
 
@@ -14,10 +16,10 @@ struct PreparedCall : testing::Test, AddConstants {
   ~PreparedCall() override { mgbPreparedCallDestroy(prepared); }
 
   /// Each of these returns the message of a step that fails, else "".
-  std::string prepare(Tensor input, Tensor output) {
+  std::string prepare(Tensor input, Tensor output, uint32_t flags = 0) {
     DLTensor tensors[] = {input.get(), output.get(), output.get()};
     MgbCall example = {tensors, 1, tensors + 1, 2};
-    code = mgbPrepareCall(&example, 0, &prepared, &status, &function);
+    code = mgbPrepareCall(&example, flags, &prepared, &status, &function);
     return code == MGB_OK ? "" : status.message;
   }
   std::string runOn(void *input, void *first, void *second) {
@@ -46,6 +48,32 @@ TEST_F(PreparedCall, ChecksAddressesAtEachRun) {
   EXPECT_EQ(runOn(x.data(), &x[8], &x[11]),
             "@f: result 0 overlaps result 1, and both are written");
   EXPECT_EQ(x, iota(16));
+}
+
+TEST_F(PreparedCall, ReadsUnalignedDataInPlaceAndWritesItThroughACopy) {
+  constexpr size_t kBytes = 4 * sizeof(int32_t);
+  function.run = [](const MgbView *views, void *, const MgbContext *) {
+    for (int i : {0, 1})
+      seen[i] = views[i].data;
+    std::memcpy(views[1].data, views[0].data, kBytes);
+  };
+  ASSERT_EQ(
+      prepare({nullptr, {2, 2}}, {nullptr, {2, 2}}, MGB_PREPARE_UNALIGNED), "");
+  char *input = reinterpret_cast<char *>(x.data()) + 1;
+  char *output = reinterpret_cast<char *>(&x[8]) + 2;
+  EXPECT_EQ(runOn(input, output, b.data()), "");
+  EXPECT_EQ(seen[0], input);
+  EXPECT_EQ(uintptr_t(seen[1]) % alignof(int32_t), 0U);
+  EXPECT_EQ(std::memcmp(input, output, kBytes), 0);
+  EXPECT_EQ(runOn(nullptr, a.data(), b.data()), "@f: argument 0 has null data");
+}
+
+TEST_F(PreparedCall, UnalignedDataMustStillMeetAStatedAlignment) {
+  parameters[0].alignment = 8;
+  ASSERT_EQ(
+      prepare({nullptr, {2, 2}}, {nullptr, {2, 2}}, MGB_PREPARE_UNALIGNED), "");
+  EXPECT_TRUE(runOn(&x[1], a.data(), b.data())
+                  .starts_with("@f: argument 0 must be aligned to 8 bytes"));
 }
 
 TEST_F(PreparedCall, CopiesOnlyInTheRunsThatOverlap) {

@@ -11,6 +11,9 @@ from ...layout import replaced
 from ..tensors import example_of
 from .op import Kind, Op, UnsupportedError, lowers, wrap_axis
 
+# Beyond any extent.
+_FAR = 1 << 62
+
 
 @lowers("arange.start arange.start_step", Kind.GENERATED)
 def _range(op: Op, start: int, end: int, step: int = 1, **options: Any) -> Value:
@@ -27,11 +30,20 @@ def _count(op: Op, end: int, **options: Any) -> Any:
     return _range(op, 0, end)
 
 
-def _without_wrapping(op: Op, index: Value, extent: int) -> Value:
+def _without_wrapping(op: Op, index: Value) -> Value:
     """Puts a negative index out of range, as most of PyTorch's operators refuse one."""
     index = op.convert(index, I64)
-    below = op.apply("sub", index, extent)
+    below = op.apply("sub", index, _FAR)
     return op.apply("select", op.apply("lt", index, 0), below, index)
+
+
+def restore_index(error: IndexError) -> None:
+    """Has a kernel's complaint name the index that `_without_wrapping` was given."""
+    start, _, index = str(error).rpartition(", but has -")
+    if start and index.isdigit() and int(index) > _FAR:
+        start = start.rpartition(" requires ")[0]
+        problem = f"requires an index of 0 or more, but has {_FAR - int(index)}"
+        error.args = (f"{start} {problem}",)
 
 
 def _at_least_vector(op: Op, x: Value) -> Value:
@@ -41,13 +53,13 @@ def _at_least_vector(op: Op, x: Value) -> Value:
 @lowers("embedding")
 def _embedding(op: Op, weight: Value, indices: Value, *_: Any, **__: Any) -> Value:
     """The other arguments matter only to the gradient."""
-    return op.graph.take(weight, [_without_wrapping(op, indices, weight.shape[0])], 0)
+    return op.graph.take(weight, [_without_wrapping(op, indices)], 0)
 
 
 @lowers("index_select")
 def _select_many(op: Op, x: Value, dim: int, index: Value) -> Value:
     source, axis = _at_least_vector(op, x), wrap_axis(dim, x)
-    index = _without_wrapping(op, _at_least_vector(op, index), source.shape[axis])
+    index = _without_wrapping(op, _at_least_vector(op, index))
     taken = op.graph.take(source, [index], axis)
     return taken if x.shape else op.graph.reshape(taken, ())
 
@@ -64,7 +76,7 @@ def _gather(
     used = replaced(positions.shape, axis, source.shape[axis])
     if used != source.shape:
         source = op.graph.subtensor(source, [range(extent) for extent in used])
-    positions = _without_wrapping(op, positions, used[axis])
+    positions = _without_wrapping(op, positions)
     gathered = op.graph.gather(source, [positions], [axis])
     return gathered if index.shape else op.graph.reshape(gathered, ())
 
@@ -98,6 +110,6 @@ def _mark(op: Op, x: Value, dim: int, index: Value, value: float) -> Value:
     extent = x.shape[axis]
     counter = op.graph.iota(replaced((1,) * len(x.shape), axis, extent), axis, I64)
     # Reading the counter checks the index.
-    checked = op.graph.gather(counter, [_without_wrapping(op, index, extent)], [axis])
+    checked = op.graph.gather(counter, [_without_wrapping(op, index)], [axis])
     is_marked = op.apply("eq", counter, checked)
     return op.apply("select", is_marked, op.convert(value, op.dtype), x)
