@@ -139,7 +139,7 @@ Value VectorEmitter::emitLoad(const KernelNode &node) {
 /// Whether a vector loop with no accumulators may start its steps anywhere, and
 /// has runs that may start anywhere.
 bool VectorEmitter::canAlignRuns() const {
-  return (plan.is(ScheduleKind::Loop) || plan.isAlongRow()) && cuts.empty() &&
+  return (plan.is(ScheduleKind::Loop) || plan.isAlongRow()) &&
          (!plan.itemLoops.empty() || plan.rowLoops.size() > 1) &&
          !isMultipleOf(plan.schedule.getLanes());
 }
@@ -150,10 +150,11 @@ Value VectorEmitter::emitIsStreamed() {
     return {};
   Value run = emitScalar(graph.getSize(plan.vectorLoop));
   Value hasNoTail = index.isMultiple(run, plan.schedule.getLanes());
+  bool hasOnlyEnds = canAlignRuns() && cuts.empty();
   Value hasRareTails = builder.createOrFold<arith::OrIOp>(
       hasNoTail, index.isAtMost(index.constant(kMinStreamedVectors *
                                                plan.schedule.getLanes() *
-                                               (canAlignRuns() ? 1 : 4)),
+                                               (hasOnlyEnds ? 1 : 4)),
                                 run));
   Value isLarge = index.isAtMost(index.constant(*size + 1),
                                  emitScalar(graph.getNumPoints()));
@@ -287,15 +288,18 @@ bool VectorEmitter::areCutsAligned(unsigned width) const {
     std::optional<int64_t> cut = (position - Polynomial(guard)).getConstant();
     if (!cut)
       cut = (position + Polynomial(guard) + 1).getConstant();
-    return cut && *cut % width == 0;
+    return cut && *cut % width == 0 && firstStep == 0;
   });
 }
 
 /// Whether the step that starts here is whole, and crosses no cut.
-Value VectorEmitter::emitIsUniform(AffineExpr end, unsigned width) {
+Value VectorEmitter::emitIsUniform(const Loop &loop, unsigned width) {
   AffineExpr first = getDim(getVectorDim());
   // The sign bit of this is set if it is not.
-  Value signs = emitScalar(end - first - width);
+  Value signs = emitScalar(loop.end - first - width);
+  if (firstStep != 0)
+    signs =
+        arith::OrIOp::create(builder, signs, emitScalar(first - loop.begin));
   for (auto [position, guard] : llvm::enumerate(cuts)) {
     if (llvm::is_contained(ArrayRef(cuts).take_front(position),
                            normalize(-guard - 1)))
@@ -330,6 +334,26 @@ void VectorEmitter::emitTail(const Loop &loop, MutableArrayRef<Value> carried,
         builder.createOrFold<vector::InsertStridedSliceOp>(value, whole, 0, 1);
 }
 
+/// The store that a loop with no accumulators should align its steps for.
+const KernelNode *VectorEmitter::findStoreToAlign(unsigned dim) const {
+  if (!canAlignRuns())
+    return nullptr;
+  for (const KernelNode &node : graph.getNodes()) {
+    if (node.kind == KernelNode::Store && wantsStreams(node) &&
+        graph.getStep(node, dim) == 1)
+      return &node;
+  }
+  return nullptr;
+}
+
+/// How far into `loop` a streamed `store` meets a cache line.
+Value VectorEmitter::emitHead(const Loop &loop, const KernelNode &store) {
+  dims[loop.dim] = emitScalar(loop.begin);
+  Value head = emitDistanceToLine(builder, buffers[store.buffer],
+                                  emitScalar(graph.getAddress(store)));
+  return index.select(isStreamed, head, index.constant(0));
+}
+
 /// Starts the steps where `store` meets a cache line. The head before them and
 /// the tail after them are two turns of one loop, so as to share their code.
 void VectorEmitter::emitAlignedLoop(const Loop &loop, unsigned width,
@@ -337,12 +361,9 @@ void VectorEmitter::emitAlignedLoop(const Loop &loop, unsigned width,
                                     function_ref<void()> fullStep,
                                     function_ref<void()> body) {
   Value zero = index.constant(0);
-  Value begin = dims[loop.dim] = emitScalar(loop.begin);
+  Value begin = emitScalar(loop.begin);
   Value end = emitScalar(loop.end);
-  Value head = emitDistanceToLine(builder, buffers[store.buffer],
-                                  emitScalar(graph.getAddress(store)));
-  Value first =
-      index.min(index.add(begin, index.select(isStreamed, head, zero)), end);
+  Value first = index.min(index.add(begin, emitHead(loop, store)), end);
   Value size = index.constant(width);
   Value last =
       index.add(first, index.mul(index.div(index.sub(end, first), size), size));
@@ -369,6 +390,7 @@ void VectorEmitter::emitVectorLoop(const Loop &loop, unsigned width,
   if (accumulators)
     carried = accumulators->getPartials();
   AffineExpr begin = loop.begin ? loop.begin : getZero();
+  const Loop whole = {loop.dim, loop.end, begin};
   auto emitSteps = [&](AffineExpr end, function_ref<void()> eachStep) {
     if (accumulators)
       return emitBlockedLoop({loop.dim, end, begin}, width, *accumulators,
@@ -381,14 +403,17 @@ void VectorEmitter::emitVectorLoop(const Loop &loop, unsigned width,
   };
 
   if (length && *length < width)
-    return emitTail({loop.dim, loop.end, begin}, carried, body);
-  if (carried.empty() && canAlignRuns()) {
-    for (const KernelNode &node : graph.getNodes()) {
-      if (node.kind == KernelNode::Store && wantsStreams(node) &&
-          graph.getStep(node, loop.dim) == 1)
-        return emitAlignedLoop({loop.dim, loop.end, begin}, width, node,
-                               emitFullStep, body);
-    }
+    return emitTail(whole, carried, body);
+  const KernelNode *store =
+      carried.empty() ? findStoreToAlign(loop.dim) : nullptr;
+  if (store && cuts.empty())
+    return emitAlignedLoop(whole, width, *store, emitFullStep, body);
+  llvm::SaveAndRestore aligned(firstStep);
+  if (store) {
+    // The first step starts early, and so is cut short as one at a seam is.
+    Value head = emitHead(whole, *store);
+    Value early = index.sub(index.roundUp(head, index.constant(width)), head);
+    firstStep = begin = getExpr(index.sub(emitScalar(begin), early));
   }
   if (areCutsAligned(width)) {
     if (isMultipleOf(width))
@@ -403,7 +428,7 @@ void VectorEmitter::emitVectorLoop(const Loop &loop, unsigned width,
     SmallVector<Value> before(carried);
     Value start = dims[loop.dim];
     auto branch = scf::IfOp::create(
-        builder, ValueRange(before).getTypes(), emitIsUniform(loop.end, width),
+        builder, ValueRange(before).getTypes(), emitIsUniform(whole, width),
         /*addThenBlock=*/true, /*addElseBlock=*/true);
     builder.setInsertionPointToEnd(branch.thenBlock());
     emitFullStep();
@@ -413,6 +438,8 @@ void VectorEmitter::emitVectorLoop(const Loop &loop, unsigned width,
     llvm::copy(before, carried.begin());
     Value end = index.min(index.add(start, index.constant(width)),
                           emitScalar(loop.end));
+    if (store)
+      start = index.max(start, emitScalar(whole.begin));
     emitTail({loop.dim, getExpr(end), getExpr(start)}, carried, body);
     createYield(ArrayRef<Value>(carried));
 

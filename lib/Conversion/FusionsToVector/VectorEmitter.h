@@ -97,9 +97,11 @@ private:
   void allowNeighbours(const KernelNode &node, VectorAccess &access) const;
   void findCuts();
   bool areCutsAligned(unsigned width) const;
-  Value emitIsUniform(AffineExpr end, unsigned width);
+  Value emitIsUniform(const Loop &loop, unsigned width);
   bool canAlignRuns() const;
   Value emitIsStreamed();
+  const KernelNode *findStoreToAlign(unsigned dim) const;
+  Value emitHead(const Loop &loop, const KernelNode &store);
   void emitAlignedLoop(const Loop &loop, unsigned width,
                        const KernelNode &store, function_ref<void()> fullStep,
                        function_ref<void()> body);

@@ -20,6 +20,14 @@ from support.jitting import assert_same, numbers
 GAIN = numbers(5, seed=1)
 
 
+@pytest.fixture(autouse=True)
+def _signal_is_heeded():
+    """A shell has its background jobs ignore it."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
 def program(x):
     y = np.zeros(5, x.dtype)
     y[1:] = np.sort(x * GAIN)[1:]

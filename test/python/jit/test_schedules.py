@@ -80,6 +80,7 @@ PATTERNS = {
     "halves": Pattern(turn, [(17, 67, 80), (67, 40), (67, 40)], "loop"),
     "whole halves": Pattern(turn, [(17, 5, 256), (5, 128), (5, 128)], "loop"),
     "roll": Pattern(roll, [(19, 1031)], "loop"),
+    "border": Pattern(lambda a: np.hstack([a, a[:, :3]]), [(17, 4096)], "loop"),
     "transpose": Pattern(lambda a, b: a.T + b, [(259, 277), (277, 259)], "tile"),
     "transposes": Pattern(
         lambda a: (a.swapaxes(1, 2).copy(), a + a), [(3, 64, 160)], "tile"
