@@ -6,7 +6,6 @@
 #include "Mgb/Dialect/Ops.h"
 #include "Mgb/Jit/Specialize.h"
 #include "Mgb/Transforms/Grad.h"
-#include "Mgb/Transforms/Rewrites.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -330,7 +329,7 @@ Operation *NodeBuilder::createOp() {
                                              ValueRange(operands).getTypes()));
     auto end = func::ReturnOp::create(builder, loc, operands);
     if (!gradients.empty())
-      eraseDeadOps(function.front());
+      tidyGradients(function.front());
     return end;
   }
   if (name == "sconst" && elementType && isElementType(elementType) &&

@@ -24,11 +24,14 @@ bool holdsFloats(Value value);
 /// each of `inputs`, and in its type. All hold floats, and are of the
 /// builder's block, which lies within a module. A seed broadcasts to its
 /// output. If an op in between has no gradient, emits an error there.
-/// It leaves dead ops, and gradients seldom need all of the forward pass.
 FailureOr<SmallVector<Value>> differentiate(OpBuilder &builder,
                                             ValueRange outputs,
                                             ValueRange seeds,
                                             ValueRange inputs);
+
+/// Once `block` has its terminator, erases what no result needs, and shuffles
+/// that would only copy a call's result.
+void tidyGradients(Block &block);
 
 } // namespace mlir::mgb
 

@@ -2,6 +2,7 @@
 
 #include "../Buffers.h"
 #include "Mgb/Transforms/Grad.h"
+#include "Mgb/Transforms/Rewrites.h"
 #include "Rules.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -306,4 +307,30 @@ FailureOr<SmallVector<Value>> mgb::differentiate(OpBuilder &builder,
   for (size_t position : order)
     gradients[position] = sweep.finish(inputs[position]);
   return gradients;
+}
+
+/// The result of a call that `value` only shuffles there and back, or else
+/// `value`.
+static Value skipShufflesOfCall(Value value) {
+  if (!value.getDefiningOp<DimshuffleOp>())
+    return value;
+  auto identity = llvm::to_vector(llvm::seq<int32_t>(getShape(value).size()));
+  SmallVector<int32_t> axes = identity;
+  Value source = value;
+  while (auto shuffle = source.getDefiningOp<DimshuffleOp>()) {
+    if (shuffle->hasAttr(kStopGradientAttrName))
+      return value;
+    SmallVector<int32_t> pattern = shuffle.getSourceAxes();
+    for (int32_t &axis : axes)
+      axis = axis == DimshuffleOp::kNewAxis ? axis : pattern[axis];
+    source = shuffle.getInput();
+  }
+  bool isSame = source.getType() == value.getType() && axes == identity;
+  return isSame && source.getDefiningOp<mgb::CallOp>() ? source : value;
+}
+
+void mgb::tidyGradients(Block &block) {
+  for (OpOperand &result : block.getTerminator()->getOpOperands())
+    result.set(skipShufflesOfCall(result.get()));
+  eraseDeadOps(block);
 }

@@ -2,7 +2,6 @@
 
 #include "Mgb/Transforms/Grad.h"
 #include "Mgb/Transforms/Passes.h"
-#include "Mgb/Transforms/Rewrites.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::mgb {
@@ -77,7 +76,7 @@ LogicalResult Grad::turnIntoGradient(func::FuncOp copy) {
   copy.removeResAttrsAttr();
   copy.setType(builder.getFunctionType(copy.getArgumentTypes(),
                                        terminator->getOperandTypes()));
-  eraseDeadOps(copy.front());
+  tidyGradients(copy.front());
   return success();
 }
 

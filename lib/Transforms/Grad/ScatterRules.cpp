@@ -80,6 +80,21 @@ static Value buildPositions(ArrayBuilder &b, Value source,
   return b.reshape(iota, sizes);
 }
 
+/// The shuffle that gives `shape` from a matrix whose rows count through the
+/// first `indexed` axes, if that adds only unit axes. Unlike a reshape, it
+/// cancels against the shuffles around a lookup, which spares a copy.
+static std::optional<SmallVector<int32_t>>
+findMatrixAxes(ArrayRef<int64_t> shape, int64_t indexed) {
+  SmallVector<int32_t> pattern;
+  for (auto [axis, extent] : llvm::enumerate(shape)) {
+    int32_t side = int64_t(axis) < indexed ? 0 : 1;
+    if (extent != 1 && llvm::is_contained(pattern, side))
+      return std::nullopt;
+    pattern.push_back(extent == 1 ? DimshuffleOp::kNewAxis : side);
+  }
+  return pattern;
+}
+
 /// The gradient of `op`, which does to its first operand what `read` does to
 /// any array. Only the first `indexed` axes are affected: the rest make up
 /// rows, which move whole.
@@ -99,6 +114,8 @@ static Value scatterAdd(ArrayBuilder &b, Operation *op, int64_t indexed,
       b.getBuilder(), b.getLoc(), type, declareScatterAdd(op, b.getType()),
       {b.reshape(positions, {m}), b.reshape(g, {m, c}), b.materialize(n)},
       /*outputs=*/ValueRange());
+  if (auto pattern = findMatrixAxes(getShape(source), indexed))
+    return b.shuffle(sums.getResult(0), *pattern);
   return b.reshape(sums.getResult(0), sizes);
 }
 

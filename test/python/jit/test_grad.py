@@ -107,6 +107,13 @@ def test_lookups_are_scattered(rng):
     assert (np.bincount(tokens, minlength=len(table)) == found.T).all()
 
 
+def test_a_table_of_gradients_is_not_copied():
+    table, tokens = np.ones((1000, 8)), np.arange(5)
+    gradient = mgb.grad(lambda table, tokens: np.sin(table[tokens]).sum())
+    kernels = gradient.explain(table, tokens).kernels
+    assert sum(kernel.bytes_written for kernel in kernels) < table.nbytes / 10
+
+
 def test_assignments_stay_in_place():
     x = np.ones((50, 1000))
     kernels = mgb.grad(lambda x: recurrence(x).sum()).explain(x).kernels
