@@ -86,16 +86,24 @@ private:
 
 } // namespace
 
-bool overlap(const MgbParameter &aParameter, const MgbView &a,
-             const MgbParameter &bParameter, const MgbView &b) {
-  int64_t firstOfA = intptr_t(a.data) + getSpan(aParameter, a).value().begin;
-  int64_t lastOfB = intptr_t(b.data) + getSpan(bParameter, b).value().end - 1;
+/// Index zero of `b` lies `offset` bytes after that of `a`. Neither needs data.
+static bool overlapAt(int64_t offset, const MgbParameter &aParameter,
+                      const MgbView &a, const MgbParameter &bParameter,
+                      const MgbView &b) {
+  int64_t firstOfA = getSpan(aParameter, a).value().begin;
+  int64_t lastOfB = offset + getSpan(bParameter, b).value().end - 1;
   int64_t distance = lastOfB - firstOfA;
   int64_t slack = getElementBytes(aParameter) + getElementBytes(bParameter) - 2;
   StepSums sums;
   sums.addAxes(aParameter, a);
   sums.addAxes(bParameter, b);
   return sums.hasSumIn(distance - slack, distance);
+}
+
+bool overlap(const MgbParameter &aParameter, const MgbView &a,
+             const MgbParameter &bParameter, const MgbView &b) {
+  return overlapAt(intptr_t(b.data) - intptr_t(a.data), aParameter, a,
+                   bParameter, b);
 }
 
 bool overlapsItself(const MgbParameter &parameter, const MgbView &view) {
@@ -108,9 +116,8 @@ bool overlapsItself(const MgbParameter &parameter, const MgbView &view) {
     MgbView rest = first;
     first.shape[axis] = 1;
     rest.shape[axis] -= 1;
-    rest.data = static_cast<char *>(view.data) +
-                view.strides[axis] * getElementBytes(parameter);
-    if (overlap(parameter, first, parameter, rest))
+    int64_t step = view.strides[axis] * getElementBytes(parameter);
+    if (overlapAt(step, parameter, first, parameter, rest))
       return true;
   }
   return false;

@@ -60,10 +60,11 @@ public:
   /// HIP may go on reading the image, and the module is never unloaded.
   MgbCode loadModule(const MgbQueue *, const void *image, size_t bytes,
                      void **module, MgbStatus *status) const {
-    auto *kept = new std::string(static_cast<const char *>(image), bytes);
-    MgbCode code = call(status, loadData, module, kept->data());
+    auto *kept = new char[bytes + 1]();
+    std::memcpy(kept, image, bytes);
+    MgbCode code = call(status, loadData, module, kept);
     if (code != MGB_OK)
-      delete kept;
+      delete[] kept;
     return code; // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
   }
 

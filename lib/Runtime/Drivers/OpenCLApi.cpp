@@ -119,9 +119,16 @@ struct Inspector {
 /// A platform brings its own clang, whose symbols have no versions and would
 /// bind to another LLVM in the global scope, such as the JIT's. Loading it
 /// before OpenCL's loader does lets it keep to its own.
-static void shieldPlatformsFromLLVM() {
-  if (!dlsym(RTLD_DEFAULT, "LLVMContextCreate"))
-    return;
+static MgbCode shieldPlatformsFromLLVM(MgbStatus *status) {
+  // RTLD_DEFAULT would also search what was loaded along with this library.
+  void *globalScope = dlopen(nullptr, RTLD_LAZY);
+  if (!dlsym(globalScope, "LLVMContextCreate"))
+    return MGB_OK;
+  // A sanitizer ends the process that asks for RTLD_DEEPBIND.
+  if (dlsym(globalScope, "__asan_init") || dlsym(globalScope, "__tsan_init"))
+    return fail(status, MGB_NO_DEVICE,
+                "OpenCL cannot be loaded into a program that is linked to both "
+                "LLVM and a sanitizer");
   const char *chosen = std::getenv("OCL_ICD_VENDORS");
   std::error_code ignored;
   for (const auto &entry : std::filesystem::directory_iterator(
@@ -131,13 +138,15 @@ static void shieldPlatformsFromLLVM() {
         std::getline(std::ifstream(entry.path()), library))
       dlopen(library.c_str(), RTLD_LAZY | RTLD_DEEPBIND);
   }
+  return MGB_OK;
 }
 
 MgbCode OpenCLApi::findDevices(std::vector<OpenCLDevice> &devices,
                                MgbStatus *status) const {
   if (MgbCode code = library.check(status))
     return code;
-  shieldPlatformsFromLLVM();
+  if (MgbCode code = shieldPlatformsFromLLVM(status))
+    return code;
   cl_uint count = 0;
   if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0)
     return fail(status, MGB_NO_DEVICE, "no OpenCL platform is installed");

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <list>
+#include <mutex>
+#include <set>
 #include <sstream>
 #include <utility>
 
@@ -19,13 +21,26 @@ struct Module {
   std::string text;
   int device;
   std::list<Kernel> kernels;
+  /// HIP holds on to the image.
+  const void *image;
+};
+
+/// What the devices hold until the process ends, and is therefore no leak.
+struct Holdings {
+  static Holdings &get() {
+    static auto *holdings = new Holdings;
+    return *holdings;
+  }
+
+  std::mutex mutex;
+  std::list<Module> modules;
+  std::set<void *> allocations;
 };
 
 thread_local std::string events, calls;
 thread_local int currentDevice = -1;
 thread_local int callsBeforeFailure = -1;
 thread_local int failure;
-std::atomic<int> numAllocations;
 std::atomic<uint64_t> firstContextId = 1;
 
 } // namespace
@@ -52,7 +67,11 @@ const char *standInTakeCalls() { return take(calls); }
 int standInGetDevice() { return currentDevice; }
 void standInSetDevice(int device) { currentDevice = device; }
 void standInReplaceContexts() { firstContextId += kNumDevices; }
-int standInCountAllocations() { return numAllocations; }
+
+int standInCountAllocations() {
+  std::lock_guard lock(Holdings::get().mutex);
+  return Holdings::get().allocations.size();
+}
 
 void standInFail(int skipped, int result) {
   callsBeforeFailure = skipped;
@@ -74,13 +93,15 @@ int loadModule(void *&module, const void *image) {
   std::string text = static_cast<const char *>(image);
   if (text.find(".entry") == std::string::npos)
     return InvalidImage;
-  module = new Module{text, currentDevice};
+  std::lock_guard lock(Holdings::get().mutex);
+  module = &Holdings::get().modules.emplace_back(
+      Module{text, currentDevice, {}, image});
   return record("load", nullptr);
 }
 
 int findKernel(Kernel *&kernel, void *module, const char *name,
                unsigned maxSharedBytes) {
-  auto &[text, device, kernels] = *static_cast<Module *>(module);
+  auto &[text, device, kernels, image] = *static_cast<Module *>(module);
   size_t begin = text.find(std::string(".entry ") + name + "(");
   if (begin == std::string::npos)
     return NotFound;
@@ -123,13 +144,15 @@ int allocate(void *&memory, size_t bytes, void *stream) {
     return InvalidValue;
   if (posix_memalign(&memory, 256, bytes) != 0)
     return OutOfMemory;
-  ++numAllocations;
+  std::lock_guard lock(Holdings::get().mutex);
+  Holdings::get().allocations.insert(memory);
   return record("allocate " + std::to_string(bytes), stream);
 }
 
 int deallocate(void *memory, void *stream) {
+  std::lock_guard lock(Holdings::get().mutex);
+  Holdings::get().allocations.erase(memory);
   std::free(memory);
-  --numAllocations;
   return record("free", stream);
 }
 
