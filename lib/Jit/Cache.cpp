@@ -79,13 +79,16 @@ public:
 private:
   llvm::Expected<ExpressionEntry> makeExpression(const Digest &key) {
     std::optional<std::string> stored = read(key);
-    if (!stored) {
+    std::optional<Expression> found =
+        stored ? Expression::deserialize(*stored) : std::nullopt;
+    if (!found) {
       if (llvm::Error error = parse())
         return error;
       stored = parsed.serialize();
       write(key, *stored);
+      found = Expression::deserialize(*stored);
     }
-    auto made = std::make_shared<Expression>(Expression::deserialize(*stored));
+    auto made = std::make_shared<Expression>(std::move(*found));
     return ExpressionEntry{made, kExpressionOverheadBytes + stored->size() +
                                      made->places.size() * sizeof(std::string)};
   }

@@ -39,13 +39,15 @@ std::string Expression::serialize() const {
   return bytes;
 }
 
-Expression Expression::deserialize(StringRef bytes) {
+std::optional<Expression> Expression::deserialize(StringRef bytes) {
   SmallVector<StringRef> fields;
   bytes.split(fields, '\0');
+  if (fields.size() < 3)
+    return std::nullopt;
   SmallVector<StringRef> externals;
   llvm::SplitString(fields[2], externals);
-  return {fields[0].str(),
-          fields[1].str(),
-          {externals.begin(), externals.end()},
-          {fields.begin() + 3, fields.end()}};
+  return Expression{fields[0].str(),
+                    fields[1].str(),
+                    {externals.begin(), externals.end()},
+                    {fields.begin() + 3, fields.end()}};
 }

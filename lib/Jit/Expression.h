@@ -16,7 +16,8 @@ struct Expression {
   static Expression extract(func::FuncOp function);
 
   std::string serialize() const;
-  static Expression deserialize(StringRef bytes);
+  /// Gives nothing if fields are missing.
+  static std::optional<Expression> deserialize(StringRef bytes);
 
   Digest digest;
   std::string name;
