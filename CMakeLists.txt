@@ -8,6 +8,7 @@ option(MGB_ENABLE_HALIDE "Build the HALIDE backend of the JIT" OFF)
 include(GNUInstallDirs)
 include(cmake/Upstream.cmake)
 include(cmake/Package.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/AddMgb.cmake)
 
 add_subdirectory(include/Mgb)

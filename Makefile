@@ -12,6 +12,7 @@ TIDY_FILES ?= '^(?!.*/site-packages/).*\.(c|cpp)$$'
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
 .PHONY: bench-onnx bench-python bench-handwritten bench-export bench-linalg devices gpu-check wheel check-install
 .PHONY: bench-npbench test-aarch64 build-halide test-halide test-maths tidy
+.PHONY: test-asan test-tsan build-asan build-tsan fuzz soak test-huge
 .PHONY: test-opinfo bench-models
 
 build:
@@ -45,6 +46,26 @@ test-opinfo: build
 # For the options, see docs/maths.md.
 test-maths: build
 	PYTHONPATH=test/python $(VENV)/python test/python/on_demand/maths_errors.py $(MATHS_OPTIONS)
+
+# For the options of this and fuzz, see docs/testing.md.
+soak: devices build
+	PYTHONPATH=test/python $(VENV)/python test/python/on_demand/soak.py $(SOAK_OPTIONS)
+
+test-huge: devices build
+	$(VENV)/pytest test/python/on_demand/huge_arrays.py
+
+build-asan build-tsan: build-%:
+	@scripts/setup.sh build python devices sanitizers
+	cmake --preset $*
+	cmake --build --preset $*
+
+test-asan test-tsan: test-%: build-%
+	ctest --preset $* --parallel $(JOBS)
+
+fuzz: build-asan
+	cmake --build --preset asan --target mgb-fuzzers
+	MGB_BUILD_DIR=build-asan PYTHONPATH=test/python \
+	  $(VENV)/python test/python/on_demand/fuzz.py $(FUZZ_OPTIONS)
 
 test-aarch64: build
 	@scripts/setup.sh aarch64

@@ -16,6 +16,7 @@ function(mgb_configure_target target)
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  mgb_sanitize_target(${target})
 endfunction()
 
 # mgb_use_mlir(<target> <PUBLIC|PRIVATE>): MLIR, the generated headers and the
@@ -25,10 +26,16 @@ function(mgb_use_mlir target scope)
   target_include_directories(${target} SYSTEM ${scope}
     $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
   target_compile_options(${target} PRIVATE -fno-exceptions)
-  if(NOT target STREQUAL "MgbPrecompiled")
-    target_precompile_headers(${target} REUSE_FROM MgbPrecompiled)
-    add_dependencies(${target} MgbGenerated)
+  if(target MATCHES "^MgbPrecompiled")
+    return()
   endif()
+  # A precompiled header serves only code that is instrumented as it was.
+  if(MGB_SANITIZER STREQUAL "thread" AND target MATCHES "${mgb_threaded_targets}")
+    target_precompile_headers(${target} REUSE_FROM MgbPrecompiledForThreads)
+  else()
+    target_precompile_headers(${target} REUSE_FROM MgbPrecompiled)
+  endif()
+  add_dependencies(${target} MgbGenerated)
 endfunction()
 
 # mgb_set_up_target(<target> <PUBLIC|PRIVATE> <argument>...)
@@ -92,8 +99,14 @@ function(mgb_tablegen input output)
   endif()
 endfunction()
 
-add_library(MgbPrecompiled OBJECT ${PROJECT_SOURCE_DIR}/cmake/Precompiled.cpp)
-mgb_configure_target(MgbPrecompiled)
-mgb_use_mlir(MgbPrecompiled PRIVATE)
-target_precompile_headers(MgbPrecompiled PRIVATE
-  ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
+function(mgb_add_precompiled_header name)
+  add_library(${name} OBJECT ${PROJECT_SOURCE_DIR}/cmake/Precompiled.cpp)
+  mgb_configure_target(${name})
+  mgb_use_mlir(${name} PRIVATE)
+  target_precompile_headers(${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
+endfunction()
+
+mgb_add_precompiled_header(MgbPrecompiled)
+if(MGB_SANITIZER STREQUAL "thread")
+  mgb_add_precompiled_header(MgbPrecompiledForThreads)
+endif()

@@ -6,7 +6,10 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
+if(MGB_SANITIZER)
+  set(keep_symbols NOSTRIP)
+endif()
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${keep_symbols}
   native/Arrays.cpp
   native/Builder.cpp
   native/Compiler.cpp

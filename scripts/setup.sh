@@ -8,6 +8,8 @@
 #   devices what tests need in place of a GPU or another CPU: HIP's headers, QEMU
 #           and, if micromamba is at hand, conda-forge's PoCL
 #   aarch64 QEMU, and the C++ libraries to link for it
+#   sanitizers
+#           clang's run-time libraries for them, and libFuzzer
 #   frameworks
 #           .venv-frameworks, with PyTorch, JAX and the benchmarks' other peers
 set -euo pipefail
@@ -103,6 +105,10 @@ set_up_aarch64() {
   install_packages qemu-user libstdc++-12-dev-arm64-cross
 }
 
+set_up_sanitizers() {
+  install_packages libclang-rt-22-dev
+}
+
 set_up_frameworks() {
   install_packages g++ # Inductor compiles with it.
   install_group .venv-frameworks frameworks
@@ -110,9 +116,9 @@ set_up_frameworks() {
 
 for part; do
   case $part in
-  build | lint | python | devices | aarch64 | frameworks) "set_up_$part" ;;
+  build | lint | python | devices | aarch64 | sanitizers | frameworks) "set_up_$part" ;;
   *)
-    echo "error: unknown part '$part'; expected build, lint, python, devices, aarch64 or frameworks" >&2
+    echo "error: unknown part '$part'; expected build, lint, python, devices, aarch64, sanitizers or frameworks" >&2
     exit 2
     ;;
   esac

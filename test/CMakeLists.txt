@@ -20,3 +20,20 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND}
 set_tests_properties(package PROPERTIES ENVIRONMENT MGB_CACHE_DIR=)
 
 add_subdirectory(unit)
+add_subdirectory(fuzz)
+
+# Python runs the sanitizer's library first, and never frees all that it holds.
+if(MGB_SANITIZER AND MGB_BUILD_PYTHON)
+  set(selection "")
+  if(MGB_SANITIZER STREQUAL "thread")
+    set(selection -k "thread or concurren or fork")
+  endif()
+  add_test(NAME python COMMAND ${PROJECT_SOURCE_DIR}/.venv/bin/pytest
+    --capture=sys ${selection}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_property(TEST python PROPERTY ENVIRONMENT
+    LD_PRELOAD=${MGB_SANITIZER_LIBRARY}
+    ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
+    PYTHONMALLOC=malloc
+    MGB_BUILD_DIR=${PROJECT_BINARY_DIR})
+endif()

@@ -26,12 +26,17 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 config.environment["MGB_CACHE_DIR"] = ""
+compiler = [config.mgb_c_compiler]
+if library := config.mgb_sanitizer_library:
+    compiler += "-Qunused-arguments", *config.mgb_sanitizer_flags
+    # The plugin is instrumented, and the tool that loads it is not.
+    config.substitutions += [(r"\bmlir-opt ", f"env LD_PRELOAD={library} mlir-opt ")]
 config.substitutions += [
     ("%mgb_source", str(source)),
     ("%mgb_build", str(build)),
     ("%mgb_plugin", str(build / "lib" / "MgbPlugin.so")),
     ("%python", sys.executable),
-    ("%cc", config.mgb_c_compiler),
+    ("%cc", " ".join(compiler)),
     ("%runner_utils", f"{config.llvm_library_dir}/libmlir_runner_utils.so"),
 ]
 if config.mgb_has_plugin:

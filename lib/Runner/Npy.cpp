@@ -152,7 +152,7 @@ static llvm::Expected<DLDataType> parseType(StringRef descr) {
                            "' is not supported");
 }
 
-static llvm::Expected<Array> parseNpy(StringRef contents) {
+llvm::Expected<Array> mgb::parseNpy(StringRef contents) {
   llvm::Expected<Header> header = consumeHeader(contents);
   if (!header)
     return header.takeError();

@@ -8,6 +8,7 @@
 namespace mlir::mgb {
 
 /// Reads format versions 1 to 3, in either order and either byte order.
+llvm::Expected<Array> parseNpy(StringRef contents);
 llvm::Expected<Array> loadNpy(StringRef path);
 
 void writeNpy(const Array &array, raw_ostream &stream);

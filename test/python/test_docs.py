@@ -251,7 +251,7 @@ def test_paths():
 
 
 def test_make_targets():
-    targets = re.findall(r"^([\w-]+):", read("Makefile"), re.M)
+    targets = " ".join(re.findall(r"^(\w[\w -]*):", read("Makefile"), re.M)).split()
     named = mentions(r"`make ([a-z][\w-]+)")
     for page in PAGES:
         script = "".join(blocks(page, "sh"))

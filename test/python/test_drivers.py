@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support import capi
-from support.build import BUILD_DIR, SOURCE_DIR
+from support.build import BUILD_DIR, IS_SANITIZED, SOURCE_DIR
 from support.cases import Case
 from support.devices import StandIn
 from support.dtypes import f32, i32
@@ -17,6 +17,8 @@ from support.printer import to_ir
 from support.running import check
 
 SIMULATOR = BUILD_DIR / "lib/libMgbSimulator.so"
+
+with_opencl = pytest.mark.skipif(IS_SANITIZED, reason="mgb-run cannot load OpenCL")
 
 
 def run_softmax(device, *flags, **variables):
@@ -35,14 +37,17 @@ def assert_refused(message, device, **variables):
     assert message in outcome.stderr
 
 
+@with_opencl
 def test_mgb_run_checks_a_device_against_the_cpu(opencl):
     assert "check: passed" in run_softmax(opencl, "--check").stdout
 
 
+@with_opencl
 def test_mgb_run_times_a_device_on_arrays_that_stay_there(opencl):
     assert "time per call: " in run_softmax(opencl, "--benchmark").stdout
 
 
+@with_opencl
 def test_a_missing_driver_or_device_is_named(opencl, tmp_path):
     assert_refused("no OpenCL platform is installed", opencl, OCL_ICD_VENDORS=tmp_path)
     assert_refused("choose from cpu, cuda, hip, opencl, or add a plug-in", "tpu")

@@ -16,8 +16,11 @@ mgb_add_library(MgbTestLayers NO_MLIR NO_INSTALL
 target_include_directories(MgbTestLayers PUBLIC ${fixed})
 
 # With the CPU's code in place of the GPU's, layers give results to check.
+add_library(MgbTestLayersOnCpu INTERFACE)
+target_link_libraries(MgbTestLayersOnCpu INTERFACE
+  ${CMAKE_CURRENT_BINARY_DIR}/cpu.o MgbTestLayers)
 mgb_add_tool(mgb-layer-tests NO_MLIR NO_INSTALL
-  AttributesTest.cpp LayerTest.cpp cpu.o LINK MgbTestLayers)
+  AttributesTest.cpp LayerTest.cpp LINK MgbTestLayersOnCpu)
 add_test(NAME layers COMMAND mgb-layer-tests)
 
 if(TARGET MgbCudaStandIn)
