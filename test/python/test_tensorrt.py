@@ -11,11 +11,12 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from support.build import BUILD_DIR, SOURCE_DIR
+from support.build import BUILD_DIR, SOURCE_DIR, configured_path
 from support.devices import require
 from support.exported import run, translate
 
 UNIT = SOURCE_DIR / "test/unit/TensorRT"
+CXX = configured_path("CMAKE_CXX_COMPILER")  # There may be no `c++`.
 ODD = "it's #a (b) & `c` d"
 
 
@@ -31,7 +32,11 @@ def generate(folder, options, encoding="utf-8"):
 
 def configure(project, *flags):
     command = "cmake", "-GNinja", "-S", project, "-B", project / "build", *flags
-    run(*command, f"-DCMAKE_PREFIX_PATH={SOURCE_DIR};{BUILD_DIR}")
+    run(
+        *command,
+        f"-DCMAKE_CXX_COMPILER={CXX}",
+        f"-DCMAKE_PREFIX_PATH={SOURCE_DIR};{BUILD_DIR}",
+    )
 
 
 def read_options(project):
@@ -151,7 +156,7 @@ def test_mock_host(tmp_path):
     cache = (project / "build/CMakeCache.txt").read_text().splitlines()
     includes = [x.partition("=")[2] for x in cache if "_INCLUDE_DIR:PATH=" in x]
     run(
-        *("c++", "-std=c++17", UNIT / "MockHost.cpp", "-o", tmp_path / "host"),
+        *(CXX, "-std=c++17", UNIT / "MockHost.cpp", "-o", tmp_path / "host"),
         *(f"-isystem{folder}" for folder in includes),
         *(cuda, f"-Wl,-rpath,{cuda.parent}", "-lgmock", "-lgtest", "-lgtest_main"),
     )

@@ -4,13 +4,11 @@ Many functions go into one library, since starting the tools takes most of the t
 """
 
 import ctypes
-import re
 import subprocess
-from pathlib import Path
 
 import numpy as np
 
-from .build import BUILD_DIR
+from .build import BUILD_DIR, configured_path
 from .printer import to_ir, type_of
 
 TO_LINALG = {
@@ -50,11 +48,6 @@ MGB = (
     "--convert-scf-to-cf",
     "--mgb-lower-to-llvm",
 )
-
-
-def _cached(name):
-    cache = (BUILD_DIR / "CMakeCache.txt").read_text()
-    return Path(re.search(rf"^{name}:\w+=(.*)$", cache, re.MULTILINE)[1])
 
 
 def _run(*command, source=b""):
@@ -135,7 +128,7 @@ class Library:
     """The entry points in `ir`, lowered by `passes` and linked in `folder`."""
 
     def __init__(self, ir, passes, folder):
-        prefix = _cached("MLIR_DIR").parents[2]
+        prefix = configured_path("MLIR_DIR").parents[2]
         lowered = transform(ir, *passes).encode()
         flags = "--mlir-to-llvmir", "--allow-unregistered-dialect"  # For mgb.target.
         llvm = _run(prefix / "bin/mlir-translate", *flags, source=lowered)
@@ -146,7 +139,14 @@ class Library:
         # Upstream's runtime has memrefCopy, and the conversions to bf16.
         runtime = prefix / "lib/libmlir_c_runner_utils.so"
         needs = runtime, f"-Wl,-rpath,{runtime.parent}", "-lsleef", "-lm"
-        _run(_cached("CMAKE_C_COMPILER"), "-shared", objects, *needs, "-o", library)
+        _run(
+            configured_path("CMAKE_C_COMPILER"),
+            "-shared",
+            objects,
+            *needs,
+            "-o",
+            library,
+        )
         self._library = ctypes.CDLL(library)
 
     def entry(self, graph, name):
