@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support.build import BUILD_DIR, SOURCE_DIR
+from support.build import BUILD_DIR, IS_SANITIZED, SOURCE_DIR
 from support.devices import require_cuda_wheels, require_opencl
 
 PAGES = {
@@ -60,6 +60,8 @@ def run(command):
         environment["CUDA_HOME"] = str(require_cuda_wheels())
     if "opencl" in command:
         require_opencl()
+        if IS_SANITIZED:
+            pytest.skip("mgb-run cannot load OpenCL")
     bash = ["bash", "-o", "pipefail", "-c", command]
     result = subprocess.run(bash, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, f"{command}\n{result.stderr}"

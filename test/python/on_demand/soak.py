@@ -19,10 +19,12 @@ import traceback
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pytest
 
 from support.cases import Case
 from support.children import DEADLINE_SECONDS
 from support.compilers import COMPILERS
+from support.devices import require_opencl
 from support.printer import to_ir
 from support.shrinker import shrink
 from support.trials import Fence
@@ -155,11 +157,22 @@ def parse_options():
     return parser.parse_args()
 
 
+def usable(paths):
+    """Without PoCL, each of its graphs would count as a failure."""
+    try:
+        if "pocl" in paths:
+            require_opencl()
+    except pytest.skip.Exception as reason:
+        print(f"Leaving out pocl. {reason}", flush=True)
+        return [path for path in paths if path != "pocl"] or sys.exit(1)
+    return paths
+
+
 def main():
     options = parse_options()
     np.seterr(all="ignore")
     print(f"Seeds from {options.first_seed}", flush=True)
-    tallies = {path: Tally() for path in options.paths}
+    tallies = {path: Tally() for path in usable(options.paths)}
     deadline = time.monotonic() + 60 * options.minutes
     runner = Runner()
     try:
