@@ -2,6 +2,8 @@
 
 #include "Mgb/Jit/Backend.h"
 
+#include "Linker.h"
+#include "Mgb/Dialect/Target.h"
 #include "Settings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -10,6 +12,13 @@
 
 using namespace mlir;
 using namespace mlir::mgb;
+
+std::string Backend::getFingerprint() const { return getHostFingerprint(); }
+
+llvm::Expected<Executable> Backend::load(StringRef object,
+                                         StringRef functionName) const {
+  return linkIntoProcess(object, functionName);
+}
 
 namespace {
 

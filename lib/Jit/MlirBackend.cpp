@@ -2,8 +2,6 @@
 
 #include "GpuLowering.h"
 #include "HostCode.h"
-#include "Linker.h"
-#include "Mgb/Dialect/Target.h"
 #include "Mgb/Export/Kernels.h"
 #include "Mgb/Jit/Backend.h"
 #include "Modules.h"
@@ -30,8 +28,6 @@ namespace {
 struct MlirBackend : Backend {
   MlirBackend() : Backend({.name = "MLIR"}) {}
 
-  std::string getFingerprint() const override { return getHostFingerprint(); }
-
   FailureOr<std::string> lower(ModuleOp module, const CpuOptions &options,
                                const Device &device,
                                Stage stage) const override {
@@ -48,11 +44,6 @@ struct MlirBackend : Backend {
     if (stage <= Stage::LLVMDialect)
       return printModule(module);
     return lowerFromLLVMDialect(module, stage);
-  }
-
-  llvm::Expected<Executable> load(StringRef object,
-                                  StringRef functionName) const override {
-    return linkIntoProcess(object, functionName);
   }
 };
 

@@ -2,7 +2,6 @@
 
 #include "GpuLowering.h"
 #include "HostCode.h"
-#include "Linker.h"
 #include "Mgb/Dialect/Target.h"
 #include "Mgb/Export/CSource.h"
 #include "Mgb/Export/Kernels.h"
@@ -19,8 +18,6 @@ namespace {
 /// the kernels' source.
 struct NvrtcBackend : Backend {
   NvrtcBackend() : Backend({.name = "NVRTC", .devices = {"cuda"}}) {}
-
-  std::string getFingerprint() const override { return getHostFingerprint(); }
 
   FailureOr<std::string> lower(ModuleOp module, const CpuOptions &options,
                                const Device &device,
@@ -54,11 +51,6 @@ struct NvrtcBackend : Backend {
 
     embedKernels(module, *image);
     return lowerFromLLVMDialect(module, stage);
-  }
-
-  llvm::Expected<Executable> load(StringRef object,
-                                  StringRef functionName) const override {
-    return linkIntoProcess(object, functionName);
   }
 };
 

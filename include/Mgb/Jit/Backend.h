@@ -41,8 +41,8 @@ public:
 
   /// All that the code depends on besides the function, the options, the
   /// device and the build of mgb. It is part of each cache key, so it must be
-  /// quick.
-  virtual std::string getFingerprint() const = 0;
+  /// quick. The default is this machine's processor.
+  virtual std::string getFingerprint() const;
 
   /// Takes `module` from `Stage::Fused` to a later stage, and returns its text
   /// or bytes. Failures are reported as diagnostics.
@@ -52,8 +52,9 @@ public:
                                        Stage stage) const = 0;
 
   /// Loads what `lower` gave for `Stage::Object`, maybe in another process.
+  /// The default links an object file.
   virtual llvm::Expected<Executable> load(StringRef object,
-                                          StringRef functionName) const = 0;
+                                          StringRef functionName) const;
 
 private:
   Properties properties;

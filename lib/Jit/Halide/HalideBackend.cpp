@@ -1,13 +1,11 @@
 //===- HalideBackend.cpp - Elementwise kernels through Halide -------------===//
 
 #include "../HostCode.h"
-#include "../Linker.h"
 #include "../Modules.h"
 #include "Mgb/Codegen/Passes.h"
 #include "Mgb/Conversion/MemRefParts.h"
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Dialect/Externals.h"
-#include "Mgb/Dialect/Target.h"
 #include "Translator.h"
 
 #include <HalideRuntime.h>
@@ -176,8 +174,6 @@ struct HalideBackend : Backend {
                  .devices = {"cpu"},
                  .limits = {.reductions = false, .maxOutputs = 1}}) {}
 
-  std::string getFingerprint() const override { return getHostFingerprint(); }
-
   FailureOr<std::string> lower(ModuleOp module, const CpuOptions &options,
                                const Device &, Stage stage) const override {
     if (failed(runPasses(module, [&](OpPassManager &pm) {
@@ -194,11 +190,6 @@ struct HalideBackend : Backend {
     if (stage <= Stage::LLVMDialect)
       return printModule(module);
     return lowerFromLLVMDialect(module, stage);
-  }
-
-  llvm::Expected<Executable> load(StringRef object,
-                                  StringRef functionName) const override {
-    return linkIntoProcess(object, functionName);
   }
 };
 

@@ -27,11 +27,6 @@ struct Wrapper : Backend {
     return inner->lower(module, options, device, stage);
   }
 
-  llvm::Expected<Executable> load(StringRef object,
-                                  StringRef name) const override {
-    return inner->load(object, name);
-  }
-
   std::unique_ptr<Backend> inner = createMlirBackend();
   std::string machine;
   std::function<void()> beforeLowering = [] {};
