@@ -9,6 +9,8 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
+#include <span>
 
 using namespace mlir::mgb::runtime;
 
@@ -57,6 +59,7 @@ private:
   MgbCode checkScalars(const Binding &prepared);
   MgbCode checkAddress(size_t index);
   MgbCode runBound(size_t numExposed, Workspace workspace);
+  [[gnu::noinline]] bool areWritesApart(size_t numExposed);
   MgbCode resolveOverlaps(size_t output, size_t numExposed);
   MgbCode checkWorkspace(Workspace workspace) const;
   MgbCode runOnHostTensors(Workspace workspace);
@@ -95,6 +98,26 @@ MgbCode Invocation::describeResults(MgbCall &call) {
   bool isStaged = function.module && location.device_type == kDLCPU;
   call.workspaceBytes = isStaged ? 0 : workspaceBytes;
   return MGB_OK;
+}
+
+/// Whether no output's bounds meet another tensor's. False if that is unknown.
+bool Invocation::areWritesApart(size_t numExposed) {
+  auto *memory = arena.allocate<size_t>(numExposed);
+  if (!memory)
+    return false;
+  std::span order(memory, numExposed);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t i) { return getBounds(i).begin; });
+  auto end = INT64_MIN, writtenEnd = INT64_MIN;
+  for (size_t i : order) {
+    Span bounds = getBounds(i);
+    bool isWritten = hasFlag(i, MGB_PARAMETER_WRITTEN);
+    if (bounds.begin < (isWritten ? end : writtenEnd))
+      return false;
+    end = std::max(end, bounds.end);
+    writtenEnd = isWritten ? end : writtenEnd;
+  }
+  return true;
 }
 
 /// Rejects an output that overlaps another, and marks for copying the inputs
@@ -242,6 +265,10 @@ MgbCode Invocation::runBound(size_t numExposed, Workspace workspace) {
     if (!footprints[i].span.empty())
       if (MgbCode code = checkAddress(i))
         return code;
+  // Beyond this many tensors, sorting them beats comparing each pair.
+  constexpr size_t kFew = 64;
+  if (numExposed > kFew && areWritesApart(numExposed))
+    numExposed = 0;
   for (size_t i = 0; i < numExposed; ++i)
     if (hasFlag(i, MGB_PARAMETER_WRITTEN))
       if (MgbCode code = resolveOverlaps(i, numExposed))

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <numeric>
 
 using namespace mlir::mgb::runtime;
@@ -20,7 +21,7 @@ struct Mirror {
   char *device;
   size_t bytes;
   /// Receives an output with gaps, since those may belong to another tensor.
-  std::vector<char> landing;
+  std::unique_ptr<char[]> landing;
 };
 
 } // namespace
@@ -88,18 +89,22 @@ MgbCode mlir::mgb::runtime::runStaged(const MgbFunction &function,
     const MgbParameter &parameter = function.parameters[index];
     if (!(parameter.flags & MGB_PARAMETER_WRITTEN))
       continue;
-    if (hasGaps(parameter, views[index], bytes))
-      landing.resize(bytes);
-    device.copy(MGB_COPY_TO_HOST, landing.empty() ? host : landing.data(),
-                source, bytes);
+    if (hasGaps(parameter, views[index], bytes)) {
+      landing.reset(new (std::nothrow) char[bytes]);
+      if (!landing)
+        device.setFailure(MGB_OUT_OF_MEMORY,
+                          "cannot allocate a copy of an output");
+    }
+    device.copy(MGB_COPY_TO_HOST, landing ? landing.get() : host, source,
+                bytes);
   }
   device.synchronize();
 
   for (auto &[index, host, source, bytes, landing] : mirrors) {
-    if (landing.empty() || device.getCode() != MGB_OK)
+    if (!landing || device.getCode() != MGB_OK)
       continue;
     MgbView landed = views[index];
-    landed.data = landing.data() + (static_cast<char *>(landed.data) - host);
+    landed.data = landing.get() + (static_cast<char *>(landed.data) - host);
     copyElements(function.parameters[index], landed, views[index]);
   }
   return device.getCode();

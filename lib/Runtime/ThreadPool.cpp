@@ -20,7 +20,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
-#include <vector>
+#include <new>
+#include <span>
 
 using namespace mlir::mgb::runtime;
 
@@ -128,17 +129,15 @@ private:
 /// Runs one loop at a time, and is never destroyed.
 class alignas(kLinePairBytes) Pool {
 public:
-  /// The share of a thread that fails to start falls to the others.
-  explicit Pool(int size) : members(size) {
-    auto serve = [](void *member) -> void * {
-      static_cast<Member *>(member)->serve();
-    };
-    for (int i = 1; i < size; ++i) {
-      members[i].pool = this;
-      pthread_t thread;
-      if (pthread_create(&thread, nullptr, serve, &members[i]) == 0)
-        pthread_detach(thread);
-    }
+  /// Null if there is no memory. The share of a thread that fails to start
+  /// falls to the others.
+  static Pool *create(int size) {
+    auto *members = new (std::nothrow) Member[size];
+    Pool *pool =
+        members ? new (std::nothrow) Pool({members, size_t(size)}) : nullptr;
+    if (!pool)
+      delete[] members;
+    return pool;
   }
 
   void run(MgbTask task, void *closure, int64_t count) {
@@ -190,13 +189,25 @@ private:
     Pool *pool = nullptr;
   };
 
+  explicit Pool(std::span<Member> members) : members(members) {
+    auto serve = [](void *member) -> void * {
+      static_cast<Member *>(member)->serve();
+    };
+    for (Member &member : members.subspan(1)) {
+      member.pool = this;
+      pthread_t thread;
+      if (pthread_create(&thread, nullptr, serve, &member) == 0)
+        pthread_detach(thread);
+    }
+  }
+
   void steal(size_t thief) {
     for (size_t i = 1; i < members.size(); ++i)
       members[(thief + i) % members.size()].share.work();
   }
 
   /// The first stands for the caller.
-  std::vector<Member> members;
+  std::span<Member> members;
 };
 
 } // namespace
@@ -242,7 +253,10 @@ void mgbParallelFor(const MgbContext *context, MgbTask task, void *closure,
   if (poolInUse.test_and_set(std::memory_order_acquire))
     return task(closure, 0, count);
   if (!pool)
-    pool = new Pool(mgbGetNumThreads());
-  pool->run(task, closure, count);
+    pool = Pool::create(mgbGetNumThreads());
+  if (pool)
+    pool->run(task, closure, count);
+  else
+    task(closure, 0, count);
   poolInUse.clear(std::memory_order_release);
 }
