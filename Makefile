@@ -13,7 +13,7 @@ TIDY_FILES ?= '^(?!.*/site-packages/).*\.(c|cpp)$$'
 .PHONY: bench-onnx bench-python bench-handwritten bench-export bench-linalg devices gpu-check wheel check-install
 .PHONY: bench-npbench test-aarch64 build-halide test-halide test-maths tidy
 .PHONY: test-asan test-tsan build-asan build-tsan fuzz soak test-huge
-.PHONY: test-opinfo bench-models
+.PHONY: test-opinfo bench-models bench-scaling
 
 build:
 	@scripts/setup.sh build python
@@ -135,6 +135,9 @@ bench-npbench: build
 bench-handwritten: build
 	cmake --build --preset default --target mgb-bench
 	build/bin/mgb-bench
+
+bench-scaling: build
+	$(VENV)/python benchmarks/scaling.py $(BENCH_OPTIONS)
 
 bench-export: build
 	build/bin/mgb-bench-export

@@ -1,5 +1,6 @@
 # Each folder uses only those above it.
 add_subdirectory(Runtime)
+add_subdirectory(Support)
 add_subdirectory(Dialect)
 add_subdirectory(Analysis)
 add_subdirectory(Transforms)

@@ -1,1 +1,1 @@
-mgb_add_tool(mgb-opt mgb-opt.cpp LINK MgbPipelines)
+mgb_add_tool(mgb-opt mgb-opt.cpp LINK MgbPipelines MgbSupport)

@@ -2,22 +2,17 @@
 
 #include "Mgb/Dialect/Source.h"
 #include "Mgb/Pipelines/Registration.h"
+#include "Mgb/Support/Outputs.h"
+#include "Mgb/Support/Tool.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 
-static int fail(const Twine &message) {
-  llvm::WithColor::error(llvm::errs(), "mgb-opt") << message << "\n";
-  return EXIT_FAILURE;
-}
-
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  mgb::Tool tool("mgb-opt", argc, argv);
   DialectRegistry registry;
   registerAllDialects(registry);
   registerAllExtensions(registry);
@@ -34,17 +29,15 @@ int main(int argc, char **argv) {
 
   auto input = mgb::loadSource(inputPath);
   if (!input)
-    return fail(toString(input.takeError()));
+    return tool.finish(input.takeError());
+  if (outputPath == "-")
+    return asMainReturnCode(
+        MlirOptMain(llvm::outs(), std::move(*input), registry, config));
 
-  // The output appears only once it is whole, so it may be the input file.
-  bool hasFailed = false;
-  llvm::Error error = llvm::writeToOutput(outputPath, [&](raw_ostream &output) {
-    hasFailed =
-        failed(MlirOptMain(output, std::move(*input), registry, config));
-    return hasFailed ? llvm::createStringError("") : llvm::Error::success();
-  });
-  if (!error)
-    return EXIT_SUCCESS;
-  std::string message = toString(std::move(error));
-  return hasFailed ? EXIT_FAILURE : fail(message);
+  // A file appears only once it is whole, so it may be the input file.
+  std::string output;
+  llvm::raw_string_ostream stream(output);
+  if (failed(MlirOptMain(stream, std::move(*input), registry, config)))
+    return EXIT_FAILURE;
+  return tool.finish(mgb::writeOutput(outputPath, output));
 }

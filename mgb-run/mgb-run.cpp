@@ -2,15 +2,14 @@
 
 #include "Mgb/Jit/Program.h"
 #include "Mgb/Runner/Runner.h"
+#include "Mgb/Support/Tool.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 namespace cl = llvm::cl;
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  mgb::Tool tool("mgb-run", argc, argv);
   const mgb::RunOptions defaults;
   cl::OptionCategory ours("Options");
   cl::opt<std::string> source(cl::Positional, cl::desc("<input file>"),
@@ -61,11 +60,8 @@ int main(int argc, char **argv) {
                                     .seed = seed,
                                     .dynamicExtent = extent},
                                    llvm::outs());
-  if (!error)
-    return EXIT_SUCCESS;
-  llvm::outs().flush();
   if (!error.isA<mgb::DiagnosticError>())
-    llvm::WithColor::error(llvm::errs(), "mgb-run");
+    return tool.finish(std::move(error));
   llvm::errs() << toString(std::move(error)) << "\n";
   return EXIT_FAILURE;
 }

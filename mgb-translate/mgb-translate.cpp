@@ -10,9 +10,9 @@
 #include "Mgb/Pipelines/CpuPipeline.h"
 #include "Mgb/Pipelines/GpuPipeline.h"
 #include "Mgb/Pipelines/Registration.h"
+#include "Mgb/Support/Outputs.h"
+#include "Mgb/Support/Tool.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/WithColor.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
@@ -37,12 +37,6 @@ enum class Output : uint8_t {
 
 /// The outputs for a GPU alone come last.
 static bool needsGpu(Output output) { return output >= Output::TensorRT; }
-
-static int fail(llvm::Error error) {
-  llvm::WithColor::error(llvm::errs(), "mgb-translate")
-      << toString(std::move(error)) << "\n";
-  return EXIT_FAILURE;
-}
 
 /// `example` names a GPU that takes the format, and is the default.
 static FailureOr<std::string>
@@ -102,19 +96,19 @@ static FailureOr<std::string> translate(ModuleOp module, Output output,
   llvm_unreachable("the output is not one file");
 }
 
-static int writeProject(ModuleOp module, StringRef optionsPath,
-                        StringRef folder) {
+static int writeProject(const mgb::Tool &tool, ModuleOp module,
+                        StringRef optionsPath, StringRef folder) {
   llvm::Expected<mgb::TensorRTOptions> options =
       optionsPath.empty() ? mgb::TensorRTOptions()
                           : mgb::TensorRTOptions::load(optionsPath);
   if (!options)
-    return fail(options.takeError());
+    return tool.finish(options.takeError());
   return failed(mgb::exportToTensorRT(module, *options, folder)) ? EXIT_FAILURE
                                                                  : EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  mgb::Tool tool("mgb-translate", argc, argv);
   cl::OptionCategory ours("Options");
   cl::opt<std::string> inputPath(cl::Positional, cl::desc("<input file>"),
                                  cl::init("-"), cl::cat(ours));
@@ -156,13 +150,13 @@ int main(int argc, char **argv) {
   bool isProject = output == Output::TensorRT;
   if (isProject ? outputDir.empty() || outputPath.getNumOccurrences() > 0
                 : !outputDir.empty() || !optionsPath.empty())
-    return fail(
+    return tool.finish(
         llvm::createStringError("--mgb-to-tensorrt needs --output-dir and "
                                 "takes --options; all other outputs take -o"));
 
   auto source = mgb::loadSource(inputPath);
   if (!source)
-    return fail(source.takeError());
+    return tool.finish(source.takeError());
   DialectRegistry registry;
   mgb::registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
@@ -176,20 +170,16 @@ int main(int argc, char **argv) {
   if (isProject)
     mgb::getOrSetDevice(*module);
   if (llvm::Error error = mgb::setTargets(*module, target, host))
-    return fail(std::move(error));
+    return tool.finish(std::move(error));
   if (needsGpu(output) && !target.empty() &&
       !llvm::cantFail(mgb::lookupTarget(&context, target)).isGpu())
-    return fail(llvm::createStringError("this output is for a GPU, but '" +
-                                        target + "' is a CPU"));
+    return tool.finish(llvm::createStringError(
+        "this output is for a GPU, but '" + target + "' is a CPU"));
 
   if (isProject)
-    return writeProject(*module, optionsPath, outputDir);
+    return writeProject(tool, *module, optionsPath, outputDir);
   FailureOr<std::string> result = translate(*module, output, isText);
   if (failed(result))
     return EXIT_FAILURE;
-  llvm::Error error = llvm::writeToOutput(outputPath, [&](raw_ostream &stream) {
-    stream << *result;
-    return llvm::Error::success();
-  });
-  return error ? fail(std::move(error)) : EXIT_SUCCESS;
+  return tool.finish(mgb::writeOutput(outputPath, *result));
 }

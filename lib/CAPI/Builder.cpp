@@ -6,6 +6,7 @@
 #include "Mgb/Dialect/Ops.h"
 #include "Mgb/Jit/Specialize.h"
 #include "Mgb/Transforms/Grad.h"
+#include "Status.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -15,8 +16,6 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/FormatVariadic.h"
-
-#include <cstdio>
 
 using namespace mlir;
 using namespace mlir::mgb;
@@ -410,9 +409,7 @@ MgbCode mgbBuilderAdd(MgbBuilder *builder, const MgbNode *node,
           message =
               llvm::formatv("{0}:{1}: {2}", place.getFilename().getValue(),
                             place.getLine(), message);
-        if (status)
-          std::snprintf(status->message, MGB_MESSAGE_BYTES, "%s",
-                        message.c_str());
+        setMessage(status, message);
       });
   FailureOr<Value> value =
       NodeBuilder(builder->function, builder->gradients, *node).build();

@@ -7,8 +7,7 @@
 #include "Mgb/Export/Header.h"
 #include "Mgb/Export/Object.h"
 #include "Mgb/Pipelines/Registration.h"
-
-#include <cstdio>
+#include "Status.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
@@ -17,8 +16,7 @@ static llvm::Expected<std::string> exportSource(StringRef source,
                                                 const MgbExportOptions &options,
                                                 MgbExportFormat format) {
   ForkGuard guard;
-  auto buffer =
-      prepareSource(llvm::MemoryBuffer::getMemBufferCopy(source, "<source>"));
+  auto buffer = copySource(source);
   if (!buffer)
     return buffer.takeError();
   DialectRegistry registry;
@@ -48,12 +46,8 @@ MgbCode mgbExport(const char *source, size_t sourceBytes,
                   MgbTextCallback receive, void *user, MgbStatus *status) {
   llvm::Expected<std::string> file = exportSource(
       {source, sourceBytes}, options ? *options : MgbExportOptions{}, format);
-  if (file) {
-    receive(user, file->c_str(), file->size());
-    return MGB_OK;
-  }
-  std::string message = toString(file.takeError());
-  if (status)
-    std::snprintf(status->message, MGB_MESSAGE_BYTES, "%s", message.c_str());
-  return MGB_COMPILE_ERROR;
+  if (!file)
+    return report(MGB_COMPILE_ERROR, file.takeError(), status);
+  receive(user, file->c_str(), file->size());
+  return MGB_OK;
 }

@@ -4,8 +4,7 @@
 
 #include "ForkGuard.h"
 #include "Mgb/Codegen/LibraryTable.h"
-
-#include <cstdio>
+#include "Status.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
@@ -24,12 +23,8 @@ MgbCode mgbRegisterExternal(const char *name,
              .source = StringRef(source).str(),
              .address = reinterpret_cast<void *>(address),
              .signature = StringRef(signature).str()});
-  if (!error)
-    return MGB_OK;
-  std::string message = toString(std::move(error));
-  if (status)
-    std::snprintf(status->message, MGB_MESSAGE_BYTES, "%s", message.c_str());
-  return MGB_INVALID_ARGUMENT;
+  return error ? report(MGB_INVALID_ARGUMENT, std::move(error), status)
+               : MGB_OK;
 }
 
 void mgbUnregisterExternal(const char *name) {

@@ -5,8 +5,7 @@
 #include "ForkGuard.h"
 #include "Mgb/Jit/Cache.h"
 #include "Mgb/Jit/Explain.h"
-
-#include <cstdio>
+#include "Status.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
@@ -48,11 +47,10 @@ withRequest(const MgbCompileOptions *given,
 }
 
 static MgbCode fail(llvm::Error error, MgbStatus *status) {
-  MgbCode code = error.isA<NoDeviceError>() ? MGB_NO_DEVICE : MGB_COMPILE_ERROR;
-  std::string message = toString(std::move(error));
-  if (status)
-    std::snprintf(status->message, MGB_MESSAGE_BYTES, "%s", message.c_str());
-  return code;
+  MgbCode code = error.isA<NoDeviceError>()      ? MGB_NO_DEVICE
+                 : error.isA<OutOfMemoryError>() ? MGB_OUT_OF_MEMORY
+                                                 : MGB_COMPILE_ERROR;
+  return report(code, std::move(error), status);
 }
 
 MgbCode mgbCompile(const char *source, size_t sourceBytes,

@@ -63,6 +63,18 @@ Value ConstantBuilder::structure(ArrayRef<Value> members) {
   return result;
 }
 
+/// Each insertion copies the whole constant, so a long table is made in parts.
+/// They lie end to end, since all rows have one alignment.
+Value ConstantBuilder::table(ArrayRef<Value> rows) {
+  constexpr size_t kMaxRows = 32;
+  if (rows.size() <= kMaxRows)
+    return structure(rows);
+  SmallVector<Value> parts;
+  for (size_t first = 0; first < rows.size(); first += kMaxRows)
+    parts.push_back(structure(rows.drop_front(first).take_front(kMaxRows)));
+  return table(parts);
+}
+
 LLVM::GlobalOp
 mlir::mgb::emitGlobal(Location loc, StringRef name, LLVM::Linkage linkage,
                       SymbolTable &symbols,

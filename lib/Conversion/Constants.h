@@ -31,6 +31,8 @@ public:
   }
   Value address(func::FuncOp function);
   Value structure(ArrayRef<Value> members);
+  /// An array of structs or pointers that are all of one type.
+  Value table(ArrayRef<Value> rows);
 
 private:
   ImplicitLocOpBuilder builder;

@@ -43,9 +43,13 @@ FailureOr<Descriptor> mlir::mgb::describe(func::FuncOp function) {
   descriptor.name = function.getName();
   if (auto count = function->getAttrOfType<IntegerAttr>(kKernelsAttrName))
     descriptor.numKernels = count.getValue().getLimitedValue();
-  if (auto checks = function->getAttrOfType<ArrayAttr>(kIndexChecksAttrName))
+  if (auto checks = function->getAttrOfType<ArrayAttr>(kIndexChecksAttrName)) {
+    if (!llvm::all_of(checks, llvm::IsaPred<StringAttr>))
+      return function.emitOpError("requires strings in '")
+             << kIndexChecksAttrName << "'";
     llvm::append_range(descriptor.indexChecks,
                        checks.getAsValueRange<StringAttr>());
+  }
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
     if (function.getArgAttr(index, kWorkspaceAttrName) ||
         function.getArgAttr(index, kContextAttrName))
@@ -119,7 +123,7 @@ LLVM::GlobalOp mlir::mgb::emitDescriptor(const Descriptor &descriptor,
                                          func::FuncOp shapes, func::FuncOp run,
                                          SymbolTable &symbols) {
   auto buildParameters = [&](ConstantBuilder &c) {
-    return c.structure(
+    return c.table(
         llvm::map_to_vector(descriptor.parameters, [&](const Parameter &each) {
           return buildParameter(c, each);
         }));
@@ -129,7 +133,7 @@ LLVM::GlobalOp mlir::mgb::emitDescriptor(const Descriptor &descriptor,
                  symbols, buildParameters);
 
   auto buildChecks = [&](ConstantBuilder &c) {
-    return c.structure(
+    return c.table(
         llvm::map_to_vector(descriptor.indexChecks,
                             [&](StringRef check) { return c.string(check); }));
   };

@@ -295,13 +295,21 @@ AffineExprs ReshapeOp::getOperandIndex(unsigned, Index index,
 // Concat
 //===----------------------------------------------------------------------===//
 
+/// By halves, since each addition copies both sides.
+static Polynomial addExtents(ValueRange arrays, unsigned axis,
+                             SymbolicShapes &shapes) {
+  if (arrays.size() <= 1)
+    return arrays.empty() ? 0 : Polynomial(shapes.getExtent(arrays[0], axis));
+  size_t half = arrays.size() / 2;
+  Polynomial front = addExtents(arrays.take_front(half), axis, shapes);
+  return front + addExtents(arrays.drop_front(half), axis, shapes);
+}
+
 /// Where `operand` starts along the joined axis.
 static AffineExpr getStart(ConcatOp op, unsigned operand,
                            SymbolicShapes &shapes) {
-  Polynomial start;
-  for (Value input : op.getInputs().take_front(operand))
-    start = start + Polynomial(shapes.getExtent(input, op.getAxis()));
-  return start.toExpr(op.getContext());
+  return addExtents(op.getInputs().take_front(operand), op.getAxis(), shapes)
+      .toExpr(op.getContext());
 }
 
 AffineExprs ConcatOp::getResultExtents(SymbolicShapes &shapes) {

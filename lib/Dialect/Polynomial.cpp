@@ -99,7 +99,14 @@ std::optional<int64_t> Polynomial::getConstant() const {
   return std::nullopt;
 }
 
-AffineExpr Polynomial::toExpr(MLIRContext *context) const {
+/// A long sum, as of the operands of a wide concat, becomes a balanced tree.
+/// Upstream recurses into the whole of each side of an addition.
+static AffineExpr addUp(ArrayRef<Term> terms, MLIRContext *context) {
+  constexpr size_t kMaxChain = 64;
+  if (size_t half = terms.size() / 2; terms.size() > kMaxChain) {
+    AffineExpr front = addUp(terms.take_front(half), context);
+    return front + addUp(terms.drop_front(half), context);
+  }
   AffineExpr sum = getAffineConstantExpr(0, context);
   for (const Term &term : terms) {
     AffineExpr product = getAffineConstantExpr(term.coefficient, context);
@@ -108,6 +115,10 @@ AffineExpr Polynomial::toExpr(MLIRContext *context) const {
     sum = sum + product;
   }
   return sum;
+}
+
+AffineExpr Polynomial::toExpr(MLIRContext *context) const {
+  return addUp(terms, context);
 }
 
 std::pair<Polynomial, Polynomial>

@@ -2,6 +2,7 @@
 
 #include "Broadcasting.h"
 #include "Mgb/Dialect/Ops.h"
+#include "Mgb/Dialect/Requirements.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
@@ -86,6 +87,12 @@ void Slice::requireWithin(Value array, SymbolicShapes &shapes,
   requireInside(AffineExprs(sizes.size(), zero));
   requireInside(
       llvm::map_to_vector(sizes, [](AffineExpr size) { return size - 1; }));
+}
+
+void mgb::requireWithin(OffsetSizeAndStrideOpInterface slice, Value array,
+                        SymbolicShapes &shapes, Requirements &requirements) {
+  Slice(slice, slice.getStrides(), shapes)
+      .requireWithin(array, shapes, requirements);
 }
 
 //===----------------------------------------------------------------------===//

@@ -3,6 +3,7 @@
 #include "Mgb/Dialect/SymbolicShapes.h"
 
 #include "Mgb/Dialect/Ops.h"
+#include "Mgb/Dialect/Requirements.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -47,6 +48,23 @@ std::string Requirement::describeFailure(const SymbolicShapes &shapes) const {
                        verb, right);
 }
 
+bool mgb::hasDivisor(AffineExpr expr, function_ref<bool(AffineExpr)> matches) {
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  if (!binary)
+    return false;
+  bool divides = expr.getKind() != AffineExprKind::Add &&
+                 expr.getKind() != AffineExprKind::Mul;
+  return (divides && matches(binary.getRHS())) ||
+         hasDivisor(binary.getLHS(), matches) ||
+         hasDivisor(binary.getRHS(), matches);
+}
+
+bool mgb::hasBadDivisor(AffineExpr expr) {
+  return hasDivisor(expr, [](AffineExpr divisor) {
+    return getConstant(divisor).value_or(1) <= 0;
+  });
+}
+
 /// Whether `expr` is worth following. The bound keeps long chains of index
 /// arithmetic, or of concats, from growing without limit.
 static bool isSmall(AffineExpr expr) {
@@ -82,7 +100,7 @@ void SymbolicShapes::visit(Operation *op) {
     define(insert, getExtents(insert.getDest()));
   } else if (op->getNumResults() == 1 && op->getResult(0).getType().isIndex()) {
     AffineExpr index = deriveIndex(op);
-    if (index && isSmall(index))
+    if (index && isSmall(index) && !hasBadDivisor(index))
       known[op->getResult(0)] = {normalize(index)};
   }
 }

@@ -3,6 +3,7 @@ mgb_add_library(MgbExport
   Header.cpp
   Kernels.cpp
   LLVMIR.cpp
+  LongFunctions.cpp
   Object.cpp
   Sources.cpp
   Spirv.cpp
@@ -11,7 +12,7 @@ mgb_add_library(MgbExport
   TensorRT/Project.cpp
   TensorRT/Shapes.cpp
   Toolkit.cpp
-  LINK MgbPipelines)
+  LINK MgbPipelines MgbSupport)
 # Where to find ld.lld without ROCm.
 set_source_files_properties(Toolkit.cpp PROPERTIES
   COMPILE_DEFINITIONS MGB_LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")

@@ -2,6 +2,7 @@
 
 #include "Mgb/Export/LLVMIR.h"
 
+#include "LongFunctions.h"
 #include "Sources.h"
 #include "Translation.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -11,6 +12,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/TargetSelect.h"
 
 #include <mutex>
@@ -74,8 +76,8 @@ static void inlineLoneKernels(llvm::Module &module) {
         if (llvm::Function *callee = call->getCalledFunction();
             callee && callee->hasLocalLinkage())
           callees.push_back(callee);
-    if (callees.size() == 1 && callees.front()->hasOneUse() &&
-        !hasLargeFrame(*callees.front()) &&
+    if (callees.size() == 1 && !caller.hasOptNone() &&
+        callees.front()->hasOneUse() && !hasLargeFrame(*callees.front()) &&
         !callees.front()->hasFnAttribute(llvm::Attribute::NoInline))
       callees.front()->addFnAttr(llvm::Attribute::AlwaysInline);
   }
@@ -83,11 +85,14 @@ static void inlineLoneKernels(llvm::Module &module) {
 
 void mgb::runLLVMPipeline(llvm::Module &module, llvm::TargetMachine &machine,
                           StringRef pipeline) {
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::OptNoneInstrumentation skipOptNone(/*DebugLogging=*/false);
+  skipOptNone.registerCallbacks(callbacks);
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraphs;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
+  llvm::PassBuilder builder(&machine, {}, /*PGOOpt=*/std::nullopt, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraphs);
   builder.registerFunctionAnalyses(functions);
@@ -97,6 +102,27 @@ void mgb::runLLVMPipeline(llvm::Module &module, llvm::TargetMachine &machine,
   llvm::ModulePassManager passes;
   llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
   passes.run(module, modules);
+}
+
+/// LLVM ends the process if it meets what its target cannot emit.
+static LogicalResult checkSuitsTarget(llvm::Module &module,
+                                      const llvm::Triple &triple,
+                                      Location loc) {
+  bool hasAssembly = !module.getModuleInlineAsm().empty();
+  for (llvm::Function &function : module) {
+    StringRef family = function.getName().split('.').second.split('.').first;
+    if (function.isTargetIntrinsic() &&
+        family != llvm::Triple::getArchTypePrefix(triple.getArch()))
+      return emitError(loc, "calls '")
+             << function.getName() << "', which is not for " << triple.str();
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (auto *call = dyn_cast<llvm::CallBase>(&instruction))
+        hasAssembly |= call->isInlineAsm();
+  }
+  if (hasAssembly && !triple.isGPU())
+    return emitError(loc, "holds inline assembly, which mgb cannot assemble: "
+                          "call a function in a library");
+  return success();
 }
 
 std::unique_ptr<llvm::Module>
@@ -110,7 +136,9 @@ mgb::translateToLLVMIR(ModuleOp module, llvm::TargetMachine &machine,
                       machine.createDataLayout().getStringRepresentation()));
   std::unique_ptr<llvm::Module> translated =
       translateModuleToLLVMIR(module, context, "mgb");
-  if (translated && failed(linkSources(module, *translated)))
+  if (!translated || failed(linkSources(module, *translated)) ||
+      failed(checkSuitsTarget(*translated, machine.getTargetTriple(),
+                              module.getLoc())))
     return nullptr;
   return translated;
 }
@@ -121,6 +149,7 @@ std::unique_ptr<llvm::Module> mgb::exportLLVMIR(ModuleOp module,
   std::unique_ptr<llvm::Module> result =
       translateToLLVMIR(module, machine, context);
   if (result) {
+    simplifyLongFunctions(*result);
     inlineLoneKernels(*result);
     runLLVMPipeline(*result, machine, kPipeline);
   }

@@ -10,11 +10,29 @@
 #include "Modules.h"
 #include "Settings.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Memory.h"
 
 using namespace mlir;
 using namespace mlir::mgb;
 
 char DiagnosticError::ID;
+char OutOfMemoryError::ID;
+
+/// LLVM cannot recover from a failed allocation, so no compile starts without
+/// room for an ordinary function. The probe touches no page.
+static llvm::Error checkRoomToCompile() {
+  constexpr size_t kRoomMiB = 64;
+  using llvm::sys::Memory;
+  std::error_code code;
+  llvm::sys::OwningMemoryBlock probe(
+      Memory::allocateMappedMemory(kRoomMiB << 20, /*NearBlock=*/nullptr,
+                                   Memory::MF_READ | Memory::MF_WRITE, code));
+  if (!code)
+    return llvm::Error::success();
+  return llvm::make_error<OutOfMemoryError>(
+      "cannot allocate the " + Twine(kRoomMiB) + " MiB that a compile needs",
+      code);
+}
 
 Program::Program(StringRef source)
     : context(std::make_unique<ContextLease>(source)),
@@ -57,6 +75,8 @@ llvm::Error Program::selectFunction(StringRef name) {
 llvm::Expected<std::unique_ptr<Program>>
 Program::parse(std::unique_ptr<llvm::MemoryBuffer> source,
                StringRef functionName) {
+  if (llvm::Error error = checkRoomToCompile())
+    return error;
   std::unique_ptr<Program> program(new Program(source->getBuffer()));
   program->module = parseSource(std::move(source), program->sourceMgr,
                                 program->context->get());
@@ -74,8 +94,7 @@ Program::parse(std::unique_ptr<llvm::MemoryBuffer> source,
 
 llvm::Expected<std::unique_ptr<Program>>
 Program::parse(StringRef source, StringRef functionName) {
-  auto buffer =
-      prepareSource(llvm::MemoryBuffer::getMemBufferCopy(source, "<source>"));
+  auto buffer = copySource(source);
   if (!buffer)
     return buffer.takeError();
   return parse(std::move(*buffer), functionName);
@@ -94,12 +113,11 @@ llvm::Error Program::withCopyAt(const Request &request, Stage stage,
   return withCopy([&](func::FuncOp copy) {
     if (!request.examples.empty() && failed(specialize(copy, request.examples)))
       return failure();
-    if (failed(runPasses(
+    if (stage == Stage::Fused &&
+        failed(runPasses(
             copy->getParentOfType<ModuleOp>(), [&](OpPassManager &pm) {
-              if (stage == Stage::Fused && request.options.fuse)
-                buildFusePipeline(pm, request.backend.getProperties().limits);
-              else if (stage == Stage::Fused)
-                buildUnfusedPipeline(pm);
+              buildFusionStages(pm, request.options.fuse,
+                                request.backend.getProperties().limits);
             })))
       return failure();
     return use(copy);

@@ -13,6 +13,7 @@
 using namespace mlir;
 
 void mgb::buildInlinePipeline(OpPassManager &pm) {
+  pm.addPass(createCheckLimitsPass({.inlined = true}));
   // By default the inliner canonicalizes, which would fold `math` ops.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createSymbolDCEPass());
@@ -56,10 +57,7 @@ void mgb::buildHostStages(OpPassManager &pm) {
 
 void mgb::buildFrontStages(OpPassManager &pm, bool fuse) {
   buildInlinePipeline(pm);
-  if (fuse)
-    buildFusePipeline(pm);
-  else
-    buildUnfusedPipeline(pm);
+  buildFusionStages(pm, fuse);
 }
 
 void mgb::buildCpuPipeline(OpPassManager &pm, const CpuOptions &options) {

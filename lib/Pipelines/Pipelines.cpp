@@ -12,11 +12,11 @@ using namespace mlir::mgb;
 
 static void addFusionStages(OpPassManager &pm,
                             const FormFusionsPassOptions &options) {
+  pm.addPass(createCheckLimitsPass());
   OpPassManager &functions =
       pm.getOpAnchorName() == func::FuncOp::getOperationName()
           ? pm
           : pm.nest<func::FuncOp>();
-  functions.addPass(createCheckLimitsPass());
   functions.addPass(createResolveCallsPass());
   functions.addPass(createImportBuffersPass());
   functions.addPass(createDecomposePass());
@@ -38,6 +38,14 @@ void mgb::buildFusePipeline(OpPassManager &pm, FusionLimits limits) {
 
 void mgb::buildUnfusedPipeline(OpPassManager &pm) {
   addFusionStages(pm, {.alone = true});
+}
+
+void mgb::buildFusionStages(OpPassManager &pm, bool fuse, FusionLimits limits) {
+  pm.addNestedPass<func::FuncOp>(createCheckForeignOpsPass());
+  if (fuse)
+    buildFusePipeline(pm, limits);
+  else
+    buildUnfusedPipeline(pm);
 }
 
 void mgb::buildBufferizePipeline(OpPassManager &pm, bool deallocate) {

@@ -4,7 +4,6 @@ mgb_add_library(MgbRunner
   Compare.cpp
   DeviceMemory.cpp
   Npy.cpp
-  Outputs.cpp
   PreparedCall.cpp
   Runner.cpp
   LINK MgbJit)

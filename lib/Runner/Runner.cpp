@@ -5,7 +5,8 @@
 #include "Arguments.h"
 #include "Compare.h"
 #include "Mgb/Dialect/Source.h"
-#include "Outputs.h"
+#include "Mgb/Support/Outputs.h"
+#include "Npy.h"
 #include "PreparedCall.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -91,9 +92,13 @@ static llvm::Error emitOutputs(const Run &run, const RunOptions &options,
     return llvm::createStringError(llvm::formatv(
         "the function has {0} outputs, but was given {1} files for them",
         outputs.size(), options.outputs.size()));
-  return saveAll(
-      llvm::map_to_vector(outputs, [](auto &output) { return output.array; }),
-      options.outputs);
+  std::vector<OutputFile> files;
+  for (auto [output, path] : llvm::zip_equal(outputs, options.outputs))
+    files.push_back({path, [array = output.array](raw_ostream &stream) {
+                       writeNpy(*array, stream);
+                     }});
+  report.flush();
+  return writeOutputs(files);
 }
 
 static std::string formatTime(double seconds) {

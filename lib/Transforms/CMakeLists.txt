@@ -8,6 +8,7 @@ mgb_add_library(MgbTransforms
   Bufferize/Ownership.cpp
   Bufferize/StraightLine.cpp
   Bufferize/Windows.cpp
+  CheckForeignOps.cpp
   CheckLimits.cpp
   Checks.cpp
   Decompose.cpp

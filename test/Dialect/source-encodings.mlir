@@ -8,6 +8,8 @@
 // RUN: %{save} utf-8-sig "'\r\n'" | mgb-opt | FileCheck %s
 // RUN: %{save} utf-16 "'\r\n'" > %t.mlir
 // RUN: not mgb-opt %t.mlir 2>&1 | FileCheck %s --check-prefix=UTF16
+// RUN: %{save} utf-16-le "'\n'" > %t.mlir
+// RUN: not mgb-opt %t.mlir 2>&1 | FileCheck %s --check-prefix=UTF16
 
 // UTF16: error: '{{.*}}.mlir' is UTF-16 text: save it as UTF-8
 

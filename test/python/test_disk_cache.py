@@ -126,6 +126,24 @@ def test_a_full_disk_is_a_miss_and_leaves_nothing(folder):
     assert entries(folder) == []
 
 
+def die_in_a_write():
+    """The kernel kills a process that writes past this limit."""
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+    outcome()
+
+
+def test_a_kill_in_a_write_is_a_miss_and_its_remains_are_pruned(folder, monkeypatch):
+    assert exit_code(start_fork(die_in_a_write)) == -signal.SIGXFSZ
+    (remains,) = folder.glob("llvmcache-*.*")
+    assert [outcome(), outcome()] == ["compiled", "disk"]
+    os.utime(remains, (0, 0))
+    monkeypatch.setenv("MGB_DISK_CACHE_BYTES", str(16 << 10))
+    outcome(3)
+    assert not remains.exists()
+
+
 def test_the_folder_is_bounded_and_keeps_other_files(folder, monkeypatch):
     limit = 64 << 10
     monkeypatch.setenv("MGB_DISK_CACHE_BYTES", str(limit))

@@ -13,6 +13,15 @@ constexpr llvm::StringLiteral kEntryPrefix = "mgb_run_";
 constexpr llvm::StringLiteral kCompanionPrefix = "mgb_shapes_";
 constexpr llvm::StringLiteral kDescriptorPrefix = "mgb_function_";
 
+/// Of the local functions that a descriptor points to. Both take its views
+/// first.
+constexpr llvm::StringLiteral kShapesPrefix = "mgb.shapes.";
+constexpr llvm::StringLiteral kRunPrefix = "mgb.run.";
+
+/// What a call fails with if a buffer outside the workspace cannot be had.
+constexpr llvm::StringLiteral kAllocationFailure =
+    "cannot allocate a temporary whose size in bytes is";
+
 } // namespace mlir::mgb
 
 #endif // MGB_CONVERSION_HOSTENTRY_H

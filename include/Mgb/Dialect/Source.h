@@ -10,10 +10,17 @@
 
 namespace mlir::mgb {
 
+/// The most ops that a function may have.
+inline constexpr int64_t kMaxOps = 1'000'000;
+
 /// Reads the file at `path` ("-" is standard input) through `prepareSource`.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> loadSource(StringRef path);
 
-/// Refuses text that is too long or too deeply nested for the recursive parser,
+/// Takes a copy of `source` through `prepareSource`.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+copySource(StringRef source);
+
+/// Refuses text that is past a limit on size or nesting,
 /// and drops a byte-order mark. Bytecode passes through.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 prepareSource(std::unique_ptr<llvm::MemoryBuffer> buffer);

@@ -20,6 +20,13 @@ public:
   static char ID; // NOLINT(readability-identifier-naming): LLVM requires it.
 };
 
+class OutOfMemoryError
+    : public llvm::ErrorInfo<OutOfMemoryError, llvm::StringError> {
+public:
+  using ErrorInfo::ErrorInfo;
+  static char ID; // NOLINT(readability-identifier-naming): LLVM requires it.
+};
+
 /// How to compile a function.
 struct Request {
   const Backend &backend;

@@ -40,6 +40,10 @@ void buildConvertToLinalgPipeline(
 /// Plans the workspace, and makes what repeats cost as much as one turn.
 void buildPlanningStages(OpPassManager &pm);
 
+/// Fuses, or gives each operator a fusion of its own, in functions that are to
+/// get entry points.
+void buildFusionStages(OpPassManager &pm, bool fuse, FusionLimits limits = {});
+
 } // namespace mlir::mgb
 
 #endif // MGB_PIPELINES_PIPELINES_H

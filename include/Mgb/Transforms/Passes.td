@@ -28,11 +28,30 @@ def DropTargetPass : Pass<"mgb-drop-target", "::mlir::ModuleOp"> {
   }];
 }
 
-def CheckLimitsPass : Pass<"mgb-check-limits", "::mlir::func::FuncOp"> {
-  let summary = "Refuse a function of more than a million ops";
+def CheckLimitsPass : Pass<"mgb-check-limits"> {
+  let summary = "Refuse what later passes could not finish";
+  let description = [{
+    That is a function of more than a million ops, an affine map that divides by
+    0, and a use that comes before its definition. MLIR allows those in a
+    module's body and in unreachable blocks, where they may form a cycle.
+  }];
   let options = [
-    Option<"maxOps", "max-ops", "int64_t", "1000000", "The limit">,
+    Option<"maxOps", "max-ops", "int64_t", "1000000", "The limit on ops">,
+    Option<"inlined", "inlined", "bool", "false",
+           "Count each call as the ops of its callee">,
   ];
+}
+
+def CheckForeignOpsPass : Pass<"mgb-check-foreign-ops", "::mlir::func::FuncOp"> {
+  let summary = "Have the entry check the extents and indices of upstream's ops";
+  let description = [{
+    Upstream leaves the outcome undefined if a cast is to a wrong extent, a
+    slice or an index is out of bounds, or the operands of a `linalg` op
+    disagree. In a public function, each of these gets a `cf.assert`.
+    `--mgb-plan-workspace` drops those that depend on data or on a loop's
+    counter.
+  }];
+  let dependentDialects = ["::mlir::mgb::MgbDialect"];
 }
 
 def InferShapesPass : Pass<"mgb-infer-shapes", "::mlir::ModuleOp"> {

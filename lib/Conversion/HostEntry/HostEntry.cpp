@@ -10,6 +10,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::mgb {
 #define GEN_PASS_DEF_EMITHOSTENTRYPASS
@@ -59,6 +60,14 @@ static LogicalResult checkNamesAreFree(ModuleOp module) {
   return success();
 }
 
+/// `mgb-lower-to-llvm` reports a failed allocation to a context that is marked.
+static void markContextIfAllocating(func::FuncOp run) {
+  if (run.walk([](memref::AllocOp) { return WalkResult::interrupt(); })
+          .wasInterrupted())
+    run.setArgAttr(run.getNumArguments() - 1, kContextAttrName,
+                   UnitAttr::get(run.getContext()));
+}
+
 namespace {
 
 class EntryEmitter {
@@ -84,8 +93,8 @@ public:
     adaptRunFunction(function);
     // The user's name might be a library's, or one that LLVM reserves.
     const std::string &name = descriptor->name;
-    rename(shapes, "mgb.shapes." + name);
-    rename(function, "mgb.run." + name);
+    rename(shapes, (kShapesPrefix + name).str());
+    rename(function, (kRunPrefix + name).str());
     LLVM::GlobalOp global =
         emitDescriptor(*descriptor, shapes, function, symbols);
     emitForwarder(kEntryPrefix + name, runtimeRun, global, symbols);
@@ -124,6 +133,8 @@ struct EmitHostEntryPass : mgb::impl::EmitHostEntryPassBase<EmitHostEntryPass> {
       for (unsigned i = 0; i < function.getNumArguments(); ++i)
         if (function.getArgAttr(i, kContextAttrName))
           function.removeArgAttr(i, kContextAttrName);
+    for (func::FuncOp function : functions)
+      markContextIfAllocating(function);
 
     module.walk([&](cf::AssertOp check) {
       check.emitOpError("depends on data or on control flow, so the entry "

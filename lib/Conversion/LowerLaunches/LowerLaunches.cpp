@@ -224,7 +224,7 @@ LogicalResult LaunchLowering::lower(func::FuncOp function) {
 /// Export fills in the image.
 void LaunchLowering::emitRuntimeModule() {
   auto buildKernels = [&](ConstantBuilder &c) {
-    return c.structure(llvm::map_to_vector(kernels, [&](const auto &kernel) {
+    return c.table(llvm::map_to_vector(kernels, [&](const auto &kernel) {
       return c.structure({c.string(kernel.first), c.string(kernel.second)});
     }));
   };

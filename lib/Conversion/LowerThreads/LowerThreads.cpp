@@ -53,16 +53,22 @@ public:
   }
 
   /// Builds the caller's stores and the task's addresses, now that the struct's
-  /// type is known. Returns the caller's pointer to it.
-  Value finish(Block &callerEntry) {
+  /// type is known. The caller's loops run one at a time, so all share
+  /// `memory`, which is made or enlarged here.
+  void finish(Block &callerEntry, LLVM::AllocaOp &memory) {
     auto type = LLVM::LLVMStructType::getLiteral(
         caller.getContext(), llvm::to_vector(ValueRange(fields).getTypes()));
     auto top =
         ImplicitLocOpBuilder::atBlockBegin(caller.getLoc(), &callerEntry);
     // Aligned, so that each worker fetches as few cache lines as it can.
-    Value memory = LLVM::AllocaOp::create(
-        top, taskPointer.getType(), type,
-        LLVM::ConstantOp::create(top, top.getI64Type(), 1), kCacheLineBytes);
+    DataLayout layout;
+    if (!memory)
+      memory = LLVM::AllocaOp::create(
+          top, taskPointer.getType(), type,
+          LLVM::ConstantOp::create(top, top.getI64Type(), 1), kCacheLineBytes);
+    else if (layout.getTypeSize(type) >
+             layout.getTypeSize(memory.getElemType()))
+      memory.setElemType(type);
     auto getAddress = [&](ImplicitLocOpBuilder &builder, Value base,
                           int32_t index) {
       return LLVM::GEPOp::create(builder, base.getType(), type, base,
@@ -74,7 +80,6 @@ public:
       task.setInsertionPoint(load);
       load.getAddrMutable().assign(getAddress(task, taskPointer, index));
     }
-    return memory;
   }
 
 private:
@@ -116,6 +121,7 @@ private:
   Type indexType;
   FunctionType taskType;
   func::FuncOp parallelFor;
+  DenseMap<Operation *, LLVM::AllocaOp> closures;
 };
 
 } // namespace
@@ -204,7 +210,8 @@ LogicalResult ThreadLowering::lower(scf::ParallelOp loop, Value context) {
 
   Value taskPointer = func::ConstantOp::create(
       caller, taskType, SymbolRefAttr::get(taskFunction));
-  Value closurePointer = closure.finish(function.front());
+  LLVM::AllocaOp &closurePointer = closures[function];
+  closure.finish(function.front(), closurePointer);
   func::CallOp::create(caller, parallelFor,
                        ValueRange{context, taskPointer, closurePointer, count});
   loop.erase();

@@ -25,6 +25,9 @@ public:
   void bind(ValueRange values, ValueRange parts);
   Parts lookup(ValueRange values) const;
 
+  /// Has a failed allocation reported to `value`, and then return.
+  void setContext(Value value) { context = value; }
+
 private:
   /// The parts of an op's results, or none if C cannot express the op.
   using Results = std::optional<Parts>;
@@ -48,6 +51,7 @@ private:
   CBuilder &c;
   const SymbolTable &symbols;
   DenseMap<Value, Parts> mapping;
+  Value context;
 };
 
 /// The types of all the parts of values that have `types`.

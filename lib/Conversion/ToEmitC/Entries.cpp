@@ -125,6 +125,7 @@ static LogicalResult emitRunFunction(CBuilder &c, func::FuncOp run,
                                      const SymbolTable &symbols) {
   Adapter adapter(c, symbols, "mgb_compute_" + run.getName(),
                   {"const MgbView", "void", "const MgbContext"}, {});
+  adapter.body.setContext(adapter.arguments[2]);
   for (BlockArgument argument : run.getArguments()) {
     if (!run.getArgAttr(argument.getArgNumber(), kWorkspaceAttrName)) {
       adapter.bindToView(argument);

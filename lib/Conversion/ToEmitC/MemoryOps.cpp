@@ -2,6 +2,8 @@
 
 #include "BodyConverter.h"
 
+#include "Mgb/Codegen/CLiterals.h"
+#include "Mgb/Conversion/HostEntry.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -13,7 +15,8 @@ static Type getPointee(const Buffer &buffer) {
   return cast<emitc::PointerType>(buffer.data.getType()).getPointee();
 }
 
-static Value emitAllocation(CBuilder &c, MemRefType type, ValueRange extents) {
+static Value emitAllocation(CBuilder &c, MemRefType type, ValueRange extents,
+                            Value context) {
   Type pointer = getPartTypes(type).front();
   int64_t staticBytes =
       cast<emitc::PointerType>(pointer).getPointee().getIntOrFloatBitWidth() /
@@ -24,7 +27,12 @@ static Value emitAllocation(CBuilder &c, MemRefType type, ValueRange extents) {
   Value bytes = c.index(staticBytes);
   for (Value extent : extents)
     bytes = c.multiplyIndices(bytes, extent);
-  return c.call(pointer, "malloc", bytes).front();
+  Value memory = c.call(pointer, "malloc", bytes).front();
+  if (context)
+    c.statement("if (!{} && {} != 0) {{ mgbFail({}, MGB_OUT_OF_MEMORY, " +
+                    quoteForC(kAllocationFailure) + ", {}); return; }",
+                {memory, bytes, context, bytes});
+  return memory;
 }
 
 static void emitCopy(CBuilder &c, const Buffer &from, const Buffer &to) {
@@ -117,7 +125,8 @@ BodyConverter::Results BodyConverter::emitMemoryOp(Operation *op) {
         if (c.isCuda() || !alloc.getType().getLayout().isIdentity())
           return std::nullopt;
         Parts parts = lookup(alloc.getDynamicSizes());
-        parts.insert(parts.begin(), emitAllocation(c, alloc.getType(), parts));
+        parts.insert(parts.begin(),
+                     emitAllocation(c, alloc.getType(), parts, context));
         return parts;
       })
       .Case([&](memref::DeallocOp dealloc) {

@@ -17,6 +17,7 @@ inline constexpr llvm::StringLiteral kCPrelude =
 #pragma STDC FP_CONTRACT OFF
 #endif
 
+#include "Mgb/Runtime/External.h"
 #include "Mgb/Runtime/Function.h"
 
 #include <float.h>

@@ -1,10 +1,14 @@
 //===- ToLLVM.cpp - Upstream dialects to the LLVM dialect -----------------===//
 
+#include "../Constants.h"
 #include "BFloatMoves.h"
 #include "MaskedMoves.h"
+#include "Mgb/Conversion/HostEntry.h"
 #include "Mgb/Conversion/Passes.h"
 #include "Mgb/Dialect/Target.h"
+#include "Mgb/Runtime/Runtime.h"
 #include "Mgb/Transforms/Rewrites.h"
+#include "Mgb/Transforms/Signature.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -21,6 +25,7 @@
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -119,6 +124,70 @@ static void allowNegativeStrides(ModuleOp module) {
   });
 }
 
+static LogicalResult returnIfNull(LLVM::CallOp malloc, Value context,
+                                  SymbolTable &symbols) {
+  ImplicitLocOpBuilder builder(malloc.getLoc(), malloc);
+  Type pointer = context.getType(), i32 = builder.getI32Type();
+  Value bytes = malloc.getArgOperands().front();
+  FailureOr<LLVM::LLVMFuncOp> fail =
+      LLVM::lookupOrCreateFn(builder, symbols.getOp(), "mgbFail",
+                             {pointer, i32, pointer, bytes.getType()},
+                             LLVM::LLVMVoidType::get(builder.getContext()));
+  if (failed(fail))
+    return failure();
+
+  Block *before = malloc->getBlock();
+  Block *after = before->splitBlock(malloc->getNextNode());
+  Block *exit = builder.createBlock(after);
+  Value code =
+      LLVM::ConstantOp::create(builder, i32, int64_t(MGB_OUT_OF_MEMORY));
+  LLVM::CallOp::create(
+      builder, *fail,
+      ValueRange{context, code,
+                 emitString(builder, kAllocationFailure, symbols), bytes});
+  LLVM::ReturnOp::create(builder, ValueRange());
+  builder.setInsertionPointToEnd(before);
+  Value isNull =
+      LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq, malloc.getResult(),
+                           LLVM::ZeroOp::create(builder, pointer));
+  LLVM::CondBrOp::create(builder, isNull, exit, after);
+  return success();
+}
+
+/// Ends an entry's call if an allocation fails. Only now that its loops are
+/// branches can a function return from within them.
+static LogicalResult checkAllocations(ModuleOp module) {
+  SymbolTable symbols(module);
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+    unsigned count = function.getNumArguments();
+    if (count == 0 || function.isExternal() || function.getNumResults() != 0 ||
+        !function.removeArgAttr(count - 1, kContextAttrName))
+      continue;
+    // From the last, so that each split moves only the ops up to the next.
+    auto calls = llvm::to_vector(function.getOps<LLVM::CallOp>());
+    for (LLVM::CallOp call : llvm::reverse(calls)) {
+      if (call.getCallee() == "malloc" &&
+          failed(returnIfNull(call, function.getArguments().back(), symbols)))
+        return failure();
+    }
+  }
+  return success();
+}
+
+/// Code reaches its constants by 32-bit offsets.
+static LogicalResult checkGlobals(ModuleOp module) {
+  constexpr int64_t kMaxElements = int64_t(1) << 28;
+  for (auto global : module.getOps<memref::GlobalOp>()) {
+    if (!global.isExternal() &&
+        global.getType().getNumElements() > kMaxElements)
+      return emitError(global.getLoc(), "a constant has ")
+             << global.getType().getNumElements()
+             << " elements, but the limit is " << kMaxElements
+             << ": pass it as an argument";
+  }
+  return success();
+}
+
 static void describeTarget(ModuleOp module) {
   TargetAttr target = getOrSetTarget(module);
   Builder builder(module.getContext());
@@ -155,10 +224,10 @@ struct LowerToLLVMPass : mgb::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
     ModuleOp module = getOperation();
     expandLinalg(module);
     serializeLoops(module);
-    if (failed(expand(module)))
+    if (failed(checkGlobals(module)) || failed(expand(module)))
       return signalPassFailure();
     expandMaskedMoves(module);
-    if (failed(convert(module)))
+    if (failed(convert(module)) || failed(checkAllocations(module)))
       return signalPassFailure();
     allowNegativeStrides(module);
     moveBFloatAsBits(module);

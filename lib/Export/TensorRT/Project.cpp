@@ -8,6 +8,7 @@
 #include "Mgb/Export/Header.h"
 #include "Mgb/Export/Object.h"
 #include "Mgb/Export/TensorRT.h"
+#include "Mgb/Support/Outputs.h"
 #include "Plugins.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -132,14 +133,11 @@ static llvm::Error writeFiles(ArrayRef<File> files, StringRef folder) {
                                        "', which is no part of an mgb project");
   if (std::error_code code = fs::create_directories(folder))
     return llvm::createFileError(folder, code);
+  std::vector<OutputFile> outputs;
   for (const File &file : files)
-    if (llvm::Error error =
-            llvm::writeToOutput(getPath(file.name), [&](raw_ostream &stream) {
-              stream << file.contents;
-              return llvm::Error::success();
-            }))
-      return error;
-  return llvm::Error::success();
+    outputs.push_back({getPath(file.name),
+                       [&](raw_ostream &stream) { stream << file.contents; }});
+  return writeOutputs(outputs);
 }
 
 LogicalResult mgb::exportToTensorRT(ModuleOp module,

@@ -43,13 +43,40 @@ static bool hasTensors(ModuleOp module) {
 /// A tensor is a value, so its caller's elements must survive the call.
 static void protectArguments(func::FuncOp function) {
   StringRef name = bufferization::BufferizationDialect::kWritableAttrName;
-  for (BlockArgument argument : function.getArguments()) {
-    unsigned position = argument.getArgNumber();
-    if (isa<TensorType>(argument.getType()) &&
-        !function.getArgAttr(position, name))
-      function.setArgAttr(position, name,
-                          BoolAttr::get(function.getContext(), false));
+  SmallVector<DictionaryAttr> attrs;
+  function.getAllArgAttrs(attrs);
+  for (auto [type, own] : llvm::zip_equal(function.getArgumentTypes(), attrs)) {
+    if (!isa<TensorType>(type) || own.contains(name))
+      continue;
+    NamedAttrList marks(own);
+    marks.set(name, BoolAttr::get(function.getContext(), false));
+    own = marks.getDictionary(function.getContext());
   }
+  function.setAllArgAttrs(attrs);
+}
+
+/// Upstream builds a memref type from a layout without verifying it.
+static LogicalResult checkLayouts(func::FuncOp function) {
+  for (BlockArgument argument : function.getArguments()) {
+    auto type = dyn_cast<RankedTensorType>(argument.getType());
+    auto layout = function.getArgAttrOfType<MemRefLayoutAttrInterface>(
+        argument.getArgNumber(),
+        bufferization::BufferizationDialect::kBufferLayoutAttrName);
+    if (!type || !layout)
+      continue;
+    auto refuse = [&] {
+      return emitError(
+          argument.getLoc(),
+          "the buffer layout must be strided, and of the argument's rank: ");
+    };
+    auto buffer = MemRefType::getChecked(
+        refuse, type.getShape(), type.getElementType(), layout, Attribute());
+    if (!buffer)
+      return failure();
+    if (!buffer.isStrided())
+      return refuse() << layout;
+  }
+  return success();
 }
 
 /// Whether all that is written is tensors that were made for that one write.
@@ -72,6 +99,12 @@ static bool cannotConflict(ModuleOp module) {
                                          : WalkResult::advance();
               })
               .wasInterrupted();
+}
+
+/// One-Shot's analysis is quadratic in the uses of a tensor, and each
+/// destination asks for its extents anew.
+static void mergeExtents(Block &block) {
+  mergeEqualOps(block, llvm::IsaPred<arith::ConstantIndexOp, tensor::DimOp>);
 }
 
 static LogicalResult runOneShotBufferize(ModuleOp module, bool isResolved) {
@@ -121,11 +154,15 @@ struct AssignBuffers : mgb::impl::AssignBuffersPassBase<AssignBuffers> {
       return isStraightLine(function, !callers.useEmpty(function));
     });
     for (func::FuncOp function : functions) {
+      if (failed(checkLayouts(function)))
+        return signalPassFailure();
       protectArguments(function);
-      if (isSimple)
+      if (isSimple) {
         resolveConflicts(function);
-      else
-        offerDestinations(function, !callers.useEmpty(function));
+        continue;
+      }
+      offerDestinations(function, !callers.useEmpty(function));
+      walkOutsideFusions(function, mergeExtents);
     }
     if (failed(runOneShotBufferize(module, /*isResolved=*/isSimple)))
       return signalPassFailure();

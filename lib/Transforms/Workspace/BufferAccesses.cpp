@@ -64,9 +64,23 @@ namespace {
 /// elements.
 class InPlaceChecker {
 public:
+  /// Both are in order of time. A write spoils no read that comes before it.
+  bool areSafe(ArrayRef<BufferAccess> reads, ArrayRef<BufferAccess> writes) {
+    for (const BufferAccess &write : writes) {
+      for (const BufferAccess &read : llvm::reverse(reads)) {
+        if (read.time < write.time)
+          break;
+        if (!isSafe(read, write))
+          return false;
+      }
+    }
+    return true;
+  }
+
+private:
   bool isSafe(const BufferAccess &read, const BufferAccess &write) {
     if (read.time != write.time)
-      return read.time < write.time;
+      return false;
     // Within one op, both must be direct operands of a fusion that runs once.
     auto fusion = dyn_cast<FusionOp>(read.use->getOwner());
     if (!fusion || !isa<func::FuncOp>(fusion->getParentOp()) ||
@@ -85,7 +99,6 @@ public:
                                                fusion.getNumDpsInputs());
   }
 
-private:
   DenseMap<Operation *, FailureOr<KernelGraph>> graphs;
 };
 
@@ -117,25 +130,37 @@ void mlir::mgb::markWrittenArguments(func::FuncOp function,
       outputs.emplace_back(argument, std::move(writes));
   }
 
-  InPlaceChecker checker;
-  for (const Buffer &output : outputs) {
-    SmallVector<int64_t> inPlace;
-    for (const Buffer &input : inputs) {
-      auto isSafe = [&](const BufferAccess &read) {
-        // The writes are in order, and a later one spoils nothing.
-        for (const BufferAccess &write : output.second) {
-          if (write.time > read.time)
-            break;
-          if (!checker.isSafe(read, write))
-            return false;
-        }
-        return true;
-      };
-      if (canBeSameElements(input.first, output.first) &&
-          llvm::all_of(input.second, isSafe))
-        inPlace.push_back(input.first.getArgNumber());
-    }
-    function.setArgAttr(output.first.getArgNumber(), kWrittenAttrName,
-                        DenseI64ArrayAttr::get(function.getContext(), inPlace));
+  // To list every safe pair would take quadratic time and space. Past this
+  // many, only the inputs that an output's first writer is the last to read are
+  // tried. Others get copied.
+  constexpr size_t kMaxPairs = 1 << 16;
+  DenseMap<Operation *, SmallVector<const Buffer *>> inputsOf;
+  bool triesAll = inputs.size() * outputs.size() <= kMaxPairs;
+  auto getKey = [&](const BufferAccess &access) {
+    return triesAll ? nullptr : access.use->getOwner();
+  };
+  for (const Buffer &input : inputs) {
+    if (triesAll)
+      inputsOf[nullptr].push_back(&input);
+    else if (!input.second.empty())
+      inputsOf[getKey(input.second.back())].push_back(&input);
   }
+
+  InPlaceChecker checker;
+  SmallVector<DictionaryAttr> attrs;
+  function.getAllArgAttrs(attrs);
+  for (const auto &[output, writes] : outputs) {
+    SmallVector<int64_t> inPlace;
+    for (const Buffer *input :
+         inputsOf[writes.empty() ? nullptr : getKey(writes.front())]) {
+      if (canBeSameElements(input->first, output) &&
+          checker.areSafe(input->second, writes))
+        inPlace.push_back(input->first.getArgNumber());
+    }
+    NamedAttrList marks(attrs[output.getArgNumber()]);
+    marks.set(kWrittenAttrName,
+              DenseI64ArrayAttr::get(function.getContext(), inPlace));
+    attrs[output.getArgNumber()] = marks.getDictionary(function.getContext());
+  }
+  function.setAllArgAttrs(attrs);
 }

@@ -1,6 +1,7 @@
 //===- PlanWorkspace.cpp - Leave all allocation to the caller -------------===//
 
 #include "../Buffers.h"
+#include "../Checks.h"
 #include "BufferAccesses.h"
 #include "WorkspaceLayout.h"
 
@@ -39,12 +40,14 @@ public:
 
   LogicalResult run(SymbolTable &symbols) {
     resolveExtents();
+    checkDivisions(function);
     hoistPrologue();
     if (failed(replaceResultsByDestinations()))
       return failure();
     BufferAccesses accesses(function);
     markWrittenArguments(function, accesses);
     Value workspaceBytes = addFaults(moveTemporariesToWorkspace(accesses));
+    updateSignature();
     outlineShapeFunction(workspaceBytes, symbols);
     int64_t numKernels = 0;
     function.walk([&](FusionOp) { ++numKernels; });
@@ -85,13 +88,22 @@ private:
            areInPrologue(alloc.getOperands());
   }
 
+  /// Changing the signature takes time linear in it, so that waits for
+  /// `updateSignature`.
   Value appendArgument(Type type, StringRef attrName, Location loc) {
-    unsigned position = function.getNumArguments();
-    auto attrs = builder.getDictionaryAttr(
-        builder.getNamedAttr(attrName, builder.getUnitAttr()));
-    // Only a function type that cannot be rebuilt makes this fail.
-    (void)function.insertArgument(position, type, attrs, loc);
-    return function.getArgument(position);
+    addedAttrs.push_back(builder.getDictionaryAttr(
+        builder.getNamedAttr(attrName, builder.getUnitAttr())));
+    return block.addArgument(type, loc);
+  }
+
+  void updateSignature() {
+    SmallVector<DictionaryAttr> attrs;
+    function.getAllArgAttrs(attrs);
+    attrs.append(std::exchange(addedAttrs, {}));
+    function.setFunctionType(
+        builder.getFunctionType(block.getArgumentTypes(), {}));
+    function.setAllArgAttrs(attrs);
+    function.removeResAttrsAttr();
   }
 
   Value getWorkspace() {
@@ -111,6 +123,7 @@ private:
   Operation *prologueEnd = nullptr;
   SmallVector<Value> resultExtents;
   Value workspace;
+  SmallVector<DictionaryAttr> addedAttrs;
 };
 
 } // namespace
@@ -131,6 +144,10 @@ void Planner::hoistPrologue() {
   builder.setInsertionPointToStart(&block);
   prologueEnd = arith::ConstantIndexOp::create(builder, 0);
   hoistFrom(block, /*isReached=*/{});
+  block.walk([&](cf::AssertOp check) {
+    if (check->removeAttr(kOptionalAttrName) && !prologue.contains(check))
+      check.erase();
+  });
 }
 
 /// `isReached` tells whether `source` runs at all; null if it always does.
@@ -208,7 +225,8 @@ LogicalResult Planner::replaceResultsByDestinations() {
     alloc.erase();
   }
   returnOp.getOperandsMutable().clear();
-  return function.eraseResults(BitVector(function.getNumResults(), true));
+  updateSignature();
+  return success();
 }
 
 Value Planner::moveTemporariesToWorkspace(const BufferAccesses &accesses) {
@@ -321,6 +339,13 @@ struct PlanWorkspacePass : mgb::impl::PlanWorkspacePassBase<PlanWorkspacePass> {
     if (!function.getBody().hasOneBlock())
       return function.emitOpError("must have one block, but has ")
              << function.getBlocks().size();
+    for (BlockArgument argument : function.getArguments()) {
+      auto buffer = dyn_cast<BaseMemRefType>(argument.getType());
+      if (buffer && buffer.getMemorySpace())
+        return emitError(argument.getLoc(), "an entry takes buffers in the "
+                                            "default memory space, but has ")
+               << buffer;
+    }
     if (users.useEmpty(function))
       return success();
     InFlightDiagnostic error = function.emitOpError(

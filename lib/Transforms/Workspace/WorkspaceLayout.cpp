@@ -117,13 +117,22 @@ static SmallVector<Slot> assignSlots(MutableArrayRef<Temporary> temporaries) {
     return std::pair(a.getSizeRank(), b.position) >
            std::pair(b.getSizeRank(), a.position);
   });
+  // Among more slots than this, a search goes on from where the last one ended,
+  // and gives up early.
+  constexpr size_t kMaxTries = 256;
   SmallVector<Slot> slots;
+  size_t last = 0;
   for (Temporary &temporary : temporaries) {
-    Slot *slot = llvm::find_if(
-        slots, [&](const Slot &slot) { return slot.isFreeFor(temporary); });
-    if (slot == slots.end())
-      slot = &slots.emplace_back();
-    slot->tenantsByLastUse[temporary.lastUse] = &temporary;
+    size_t count = slots.size();
+    size_t first = count > kMaxTries ? last : 0;
+    last = count;
+    for (size_t i = 0; i < std::min(count, kMaxTries) && last == count; ++i) {
+      if (slots[(first + i) % count].isFreeFor(temporary))
+        last = (first + i) % count;
+    }
+    if (last == count)
+      slots.emplace_back();
+    slots[last].tenantsByLastUse[temporary.lastUse] = &temporary;
   }
   return slots;
 }

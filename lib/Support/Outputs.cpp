@@ -1,8 +1,8 @@
 //===- Outputs.cpp - Writing several files, or none -----------------------===//
 
-#include "Outputs.h"
+#include "Mgb/Support/Outputs.h"
 
-#include "Npy.h"
+#include "mlir/Support/LLVM.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -14,8 +14,9 @@ using namespace mlir;
 using namespace mlir::mgb;
 namespace fs = llvm::sys::fs;
 
-static std::error_code write(const Array &array, llvm::raw_fd_ostream &stream) {
-  writeNpy(array, stream);
+static std::error_code write(const OutputFile &file,
+                             llvm::raw_fd_ostream &stream) {
+  file.write(stream);
   stream.flush();
   std::error_code code = stream.error();
   stream.clear_error();
@@ -27,7 +28,7 @@ namespace {
 /// A file that is written beside its destination, and then renamed.
 class Output {
 public:
-  Output(const Array &array, StringRef path) : array(array), path(path) {}
+  explicit Output(const OutputFile &file) : file(file), path(file.path) {}
 
   ~Output() {
     if (temporary)
@@ -37,7 +38,7 @@ public:
   StringRef getDestination() const { return destination; }
 
   /// Whether the path is a pipe or a device, which must not be replaced.
-  bool isStream() const { return fs::is_other(status); }
+  bool isStream() const { return path == "-" || fs::is_other(status); }
 
   llvm::Error prepare() { return explain(writeTemporary()); }
 
@@ -45,7 +46,7 @@ public:
     if (isStream()) {
       std::error_code code;
       llvm::raw_fd_ostream stream(path, code);
-      return explain(code ? code : write(array, stream));
+      return explain(code ? code : write(file, stream));
     }
     llvm::Error error = temporary->keep(destination);
     temporary.reset();
@@ -54,7 +55,7 @@ public:
 
 private:
   std::error_code writeTemporary() {
-    bool exists = !fs::status(path, status);
+    bool exists = path != "-" && !fs::status(path, status);
     if (fs::is_directory(status))
       return make_error_code(std::errc::is_a_directory);
     if (exists)
@@ -70,14 +71,14 @@ private:
       destination = std::filesystem::weakly_canonical(absolute, code);
     if (code)
       return code;
-    auto file = fs::TempFile::create(
+    auto created = fs::TempFile::create(
         llvm::sys::path::parent_path(destination) + "/.mgb-%%%%%%%%",
         exists ? status.permissions() : fs::all_read | fs::all_write);
-    if (!file)
-      return llvm::errorToErrorCode(file.takeError());
-    temporary.emplace(std::move(*file));
+    if (!created)
+      return llvm::errorToErrorCode(created.takeError());
+    temporary.emplace(std::move(*created));
     llvm::raw_fd_ostream stream(temporary->FD, /*shouldClose=*/false);
-    return write(array, stream);
+    return write(file, stream);
   }
 
   llvm::Error explain(std::error_code code) const {
@@ -87,7 +88,7 @@ private:
                                    "': " + code.message());
   }
 
-  const Array &array;
+  const OutputFile &file;
   StringRef path;
   fs::file_status status;
   /// The path with its links resolved, so that renaming replaces none.
@@ -97,17 +98,16 @@ private:
 
 } // namespace
 
-llvm::Error mgb::saveAll(ArrayRef<const Array *> arrays,
-                         ArrayRef<std::string> paths) {
+llvm::Error mgb::writeOutputs(ArrayRef<OutputFile> files) {
   std::list<Output> outputs;
   llvm::StringSet<> destinations;
-  for (auto [array, path] : llvm::zip_equal(arrays, paths)) {
-    Output &output = outputs.emplace_back(*array, path);
+  for (const OutputFile &file : files) {
+    Output &output = outputs.emplace_back(file);
     if (llvm::Error error = output.prepare())
       return error;
     if (!output.isStream() &&
         !destinations.insert(output.getDestination()).second)
-      return llvm::createStringError("two outputs go to '" + path + "'");
+      return llvm::createStringError("two outputs go to '" + file.path + "'");
   }
   // Streams go first, because writing one can still fail.
   for (bool streams : {true, false})
@@ -116,4 +116,9 @@ llvm::Error mgb::saveAll(ArrayRef<const Array *> arrays,
         if (llvm::Error error = output.commit())
           return error;
   return llvm::Error::success();
+}
+
+llvm::Error mgb::writeOutput(StringRef path, StringRef contents) {
+  return writeOutputs(
+      OutputFile{path.str(), [&](raw_ostream &stream) { stream << contents; }});
 }

@@ -1,0 +1,1 @@
+mgb_add_library(MgbSupport Outputs.cpp Tool.cpp)
