@@ -1,10 +1,13 @@
 """Threads, forks and protected pages. What could hang or crash runs in a child."""
 
+import faulthandler
 import hashlib
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 
 from support import capi, models, samples
 from support.capi import Path
@@ -14,6 +17,7 @@ from support.dtypes import f32
 from support.extents import Symbol
 from support.graph import Graph, elemwise
 from support.running import compile_graph
+from support.sources import SIMULATOR
 
 M, N = Symbol("m"), Symbol("n")
 
@@ -85,3 +89,27 @@ def run_before_and_after_fork():
 
 def test_fork_after_a_threaded_kernel():
     assert in_new_process(run_before_and_after_fork) == 0
+
+
+def fork_while_looking_for_a_driver():
+    faulthandler.dump_traceback_later(DEADLINE_SECONDS, exit=True)
+    # Each look takes the lock of the drivers once for each of these.
+    os.environ["MGB_DRIVER_PLUGINS"] = ":".join([str(SIMULATOR)] * 200)
+    stop = threading.Event()
+
+    def keep_looking():
+        while not stop.is_set():
+            with pytest.raises(capi.CompileError, match="unknown device"):
+                capi.Executable("", device="absent")
+
+    with ThreadPoolExecutor(2) as pool:
+        busy = [pool.submit(keep_looking) for _ in range(2)]
+        codes = [exit_code(start_fork(int)) for _ in range(10)]
+        stop.set()
+        for future in busy:
+            future.result()
+    return codes
+
+
+def test_fork_takes_its_locks_in_the_order_that_a_compile_does():
+    assert in_new_process(fork_while_looking_for_a_driver) == [0] * 10

@@ -39,15 +39,15 @@ std::mutex mutex;
 
 } // namespace
 
-static std::unique_lock<std::mutex> lockRegistry() {
+/// A fork takes the locks last that were registered first. This one must follow
+/// the compiler's, since a thread that compiles may go on to open a driver.
+[[gnu::constructor(101)]] static void watchForFork() {
   auto inChild = [] {
     for (Entry *entry = kFirst; entry; entry = entry->next)
       entry->isInherited = entry->numDevices.exchange(0) || entry->isInherited;
     mutex.unlock();
   };
-  [[maybe_unused]] static const int registered =
-      pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, inChild);
-  return std::unique_lock(mutex);
+  pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, inChild);
 }
 
 static Entry *findEntry(const char *name) {
@@ -82,7 +82,7 @@ static MgbCode checkTable(const MgbDriver *driver, MgbStatus *status) {
 MgbCode mgbRegisterDriver(const MgbDriver *driver, MgbStatus *status) {
   if (MgbCode code = checkTable(driver, status))
     return code;
-  auto lock = lockRegistry();
+  std::scoped_lock lock(mutex);
   if (Entry *rival = findEntry(driver->name))
     return rival->table == driver
                ? MGB_OK
@@ -130,7 +130,7 @@ static MgbCode findAmongPlugins(const char *name, Entry *&found,
 }
 
 static MgbCode open(Entry &entry, MgbStatus *status) {
-  auto lock = lockRegistry();
+  std::scoped_lock lock(mutex);
   if (entry.isInherited)
     return fail(status, MGB_NO_DEVICE,
                 "cannot use %s in a process forked after its first use: spawn "
