@@ -16,7 +16,7 @@ from ..graph import Value
 from ..layout import Array, DType, Layout, Shape
 from ..plan import leaves_of
 from . import known, namespace
-from .flat import Flat
+from .flat import Flat, without_flat
 from .loops import check_length
 from .registry import IMPLEMENTATIONS
 from .scalar import IN_PLACE_OPERATORS, example
@@ -94,6 +94,7 @@ class Tracer(Traced, NDArrayOperatorsMixin):
     def _call(self, function: Any, name: str, *args: Any, **kwargs: Any) -> Any:
         trace = self._trace
         if self._memory.contents and not trace.is_shadowed:
+            args = tuple(map(without_flat, args))
             leaves = leaves_of((args, kwargs))
             if all(map(known.is_known, leaves)):
                 return known.Call(trace, function, args, kwargs).run(

@@ -1,14 +1,23 @@
 """`x.flat`."""
 
 import math
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 
+def _comparison(compare: Callable[[Any, Any], Any]) -> Any:
+    return lambda flat, other: compare(flat.copy(), other)
+
+
 class Flat:
     """The elements of a traced array, by their positions in row-major order."""
+
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
 
     def __init__(self, array: Any) -> None:
         self.base = array
@@ -30,6 +39,7 @@ class Flat:
         return self.base.reshape(-1)[index].copy()
 
     def __setitem__(self, index: Any, value: Any) -> None:
+        value = without_flat(value)
         is_view = self.base._layout.is_row_major
         vector = self.base.reshape(-1, copy=not is_view)
         if not np.size(value):
@@ -48,3 +58,8 @@ class Flat:
 
     def copy(self) -> Any:
         return self.base.flatten()
+
+
+def without_flat(operand: Any) -> Any:
+    """As an operand, `x.flat` stands for a vector of the elements."""
+    return operand.copy() if type(operand) is Flat else operand

@@ -12,6 +12,7 @@ from ..graph import Value
 from ..layout import DType, Layout
 from ..plan import leaves_of
 from .array import Tracer, check_open, new_array, record
+from .flat import without_flat
 from .known import is_known, settled
 from .scalar import example, scalar_value
 from .trace import OUTSIDE, Memory, Trace
@@ -29,6 +30,7 @@ def as_operand(trace: Trace, operand: Any) -> Operand:
 
 
 def as_array(trace: Trace, operand: Any) -> Tracer:
+    operand = without_flat(operand)
     if isinstance(operand, Tracer) and not operand._trace.is_open:
         operand = settled(operand)
     if isinstance(operand, Tracer):

@@ -304,8 +304,8 @@ def _define_function(function: Any) -> None:
     @implements(function)
     def call(trace: Trace, *args: Any, **kwargs: Any) -> Any:
         if trace.is_differentiating and function in DIFFERENTIABLE:
-            arrays = (x for x in args if isinstance(x, Tracer))
-            if any(is_float(x.dtype) for x in arrays):
+            operands = *args, *(x for name, x in kwargs.items() if name != "out")
+            if any(isinstance(x, Tracer) and is_float(x.dtype) for x in operands):
                 return DIFFERENTIABLE[function](trace, *args, **kwargs)
         return call_in_library(trace, function, name_of(function), *args, **kwargs)
 

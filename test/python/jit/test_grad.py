@@ -49,7 +49,7 @@ PROGRAMS = {
     "vectors": (lambda a, x, y: y * np.dot(y, a @ x), [(3, 4), (4,), (3,)]),
     "layers": (lambda x, a, b: np.tanh(x @ a) @ b.T, [(2, 3, 4), (4, 5), (2, 5)]),
     "attention": (attention, [(2, 2, 3, 4), (2, 1, 5, 4), (2, 5, 2)]),
-    "cumsum": (lambda x: np.cumsum(x * x, 0) * x.cumsum()[-4:], [(3, 4)]),
+    "cumsum": (lambda x: np.cumsum(a=x * x, axis=0) * x.cumsum()[-4:], [(3, 4)]),
     "sort": (lambda x: np.sort(x, 0) * np.sort(x, None)[:4], [(3, 4)]),
     "diagonals": (
         lambda x, v: np.diag(v, -1) * x.trace(1) + np.diag(x),

@@ -201,3 +201,14 @@ def test_flat(order):
         return z, known, before, sum(x.flat), float(known.flat[2])
 
     check(fill, np.asarray(numbers(2, 3), order=order), numbers(7, seed=1))
+
+
+def test_flat_as_an_operand():
+    def use(x, y):
+        y.flat = x.flat
+        y += (np.ones(6) + x.flat).reshape(3, 2)
+        is_one = np.eye(2, 3).flat == np.ones(6).flat
+        orders = x.flat < 2, x.flat <= 2, x.flat > 2, x.flat >= 2
+        return is_one, x.flat == y.flat, x.flat != 2, *orders, y.ravel() + x.flat
+
+    check(use, np.arange(6.0).reshape(2, 3), numbers(2, 3).T)
