@@ -10,7 +10,7 @@ PYTEST = $(VENV)/pytest --numprocesses $(JOBS) --dist worksteal
 TIDY_FILES ?= '^(?!.*/site-packages/).*\.(c|cpp)$$'
 
 .PHONY: build setup demo test test-frameworks test-toolchain lint format bench
-.PHONY: bench-onnx bench-python bench-handwritten bench-export bench-linalg devices gpu-check wheel check-install
+.PHONY: bench-onnx bench-python bench-handwritten bench-interfaces bench-linalg devices gpu-check wheel check-install
 .PHONY: bench-npbench test-aarch64 build-halide test-halide test-maths tidy
 .PHONY: test-asan test-tsan build-asan build-tsan fuzz soak test-huge
 .PHONY: test-opinfo bench-models bench-scaling
@@ -139,8 +139,10 @@ bench-handwritten: build
 bench-scaling: build
 	$(VENV)/python benchmarks/scaling.py $(BENCH_OPTIONS)
 
-bench-export: build
-	build/bin/mgb-bench-export
+bench-interfaces: build
+	@scripts/setup.sh frameworks
+	cmake --build --preset default --target MgbCallers
+	PYTHONPATH=build/python $(FRAMEWORKS)/python -m benchmarks.interfaces
 
 bench-linalg: build
 	cmake --build --preset default --target mgb-bench-linalg
