@@ -16,9 +16,9 @@ static std::string describePlace(const Implementation &implementation) {
 }
 
 static FailureOr<Variants>
-select(Operation *user, StringRef name, ArrayRef<Implementation> all,
-       ArrayRef<std::string> backends,
-       function_ref<bool(const Implementation &)> isUsable) {
+selectVariants(Operation *user, StringRef name, ArrayRef<Implementation> all,
+               ArrayRef<std::string> backends,
+               function_ref<bool(const Implementation &)> isUsable) {
   std::map<unsigned, Implementation> byLanes;
   for (const std::string &backend : backends) {
     for (const Implementation &implementation : all) {
@@ -36,8 +36,8 @@ select(Operation *user, StringRef name, ArrayRef<Implementation> all,
 FailureOr<Variants> mgb::findBuiltin(Operation *user, StringRef name,
                                      ArrayRef<std::string> backends) {
   std::string qualified = (kBuiltinPrefix + name).str();
-  return select(user, qualified, LibraryTable::get().lookup(qualified),
-                backends, [](const Implementation &) { return true; });
+  return selectVariants(user, qualified, LibraryTable::get().lookup(qualified),
+                        backends, [](const Implementation &) { return true; });
 }
 
 /// A scalar function's body is copied, as a kernel cannot call into the host's
@@ -97,7 +97,7 @@ mgb::findVariants(Operation *user, ExternOp prototype,
     if (llvm::is_contained(registered, place))
       return prototype.emitOpError(describeDuplicate(name, place, registered));
   }
-  return select(user, name, all, backends, isUsable);
+  return selectVariants(user, name, all, backends, isUsable);
 }
 
 const Implementation &mgb::chooseVariant(ArrayRef<Implementation> variants,

@@ -143,6 +143,9 @@ enum class Fma : bool { No, Yes };
 
 /// x * y + z.
 Expr mulAdd(Expr x, Operand y, Operand z, Fma fma);
+inline Expr fma(Expr x, Operand y, Operand z) {
+  return mulAdd(x, y, z, Fma::Yes);
+}
 
 /// Evaluates a polynomial, given constant term first, by Horner's rule.
 Expr polynomial(Expr x, ArrayRef<double> coefficients, Fma fma);

@@ -11,10 +11,6 @@ namespace mlir::mgb {
 
 using std::numbers::inv_pi;
 
-static Expr fma(Expr x, Operand y, Operand z) {
-  return mulAdd(x, y, z, Fma::Yes);
-}
-
 /// x^3 P(x^2) + `rest`, given z = x^2.
 static Expr addOddSeries(Expr x, Expr z, ArrayRef<double> series,
                          Operand rest) {

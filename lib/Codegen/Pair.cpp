@@ -4,10 +4,6 @@
 
 namespace mlir::mgb {
 
-static Expr fma(Expr x, Operand y, Operand z) {
-  return mulAdd(x, y, z, Fma::Yes);
-}
-
 /// `numerator` / x within 6%, for a power of two. The bits of a float are close
 /// to its logarithm, so this is one subtraction.
 static Expr roughlyDivide(double numerator, Expr x) {

@@ -21,7 +21,7 @@ static bool isOnElementsOfTensors(Operation *op) {
          isa<TensorType>(op->getResult(0).getType());
 }
 
-static ImportRole getRole(Operation *op) {
+static ImportRole getLinalgRole(Operation *op) {
   if (isa<linalg::FillOp>(op) || isTensorView(op) ||
       (isa<arith::ConstantOp>(op) && getSplatValue(op->getResult(0))))
     return ImportRole::Feed;
@@ -50,7 +50,7 @@ struct ConvertFromLinalg
   }
 
   void runOnOperation() final {
-    importOps(getOperation(), getRole,
+    importOps(getOperation(), getLinalgRole,
               [&](Translation &translation, Operation *op) {
                 return translate(translation, op);
               });

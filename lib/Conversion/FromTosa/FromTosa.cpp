@@ -16,7 +16,7 @@ namespace mlir::mgb {
 using namespace mlir;
 using namespace mlir::mgb;
 
-static ImportRole getRole(Operation *op) {
+static ImportRole getTosaRole(Operation *op) {
   if (!isa_and_present<tosa::TosaDialect>(op->getDialect()) ||
       op->getNumRegions() != 0 || op->getNumResults() == 0 ||
       !isa<TensorType>(op->getResult(0).getType()))
@@ -163,7 +163,7 @@ struct ConvertFromTosa : mgb::impl::ConvertFromTosaPassBase<ConvertFromTosa> {
   using Base::Base;
 
   void runOnOperation() final {
-    importOps(getOperation(), getRole, [&](Translation &t, Operation *op) {
+    importOps(getOperation(), getTosaRole, [&](Translation &t, Operation *op) {
       return SmallVector<Value>{translate(t, op, assumeNoStretch)};
     });
   }

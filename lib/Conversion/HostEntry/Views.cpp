@@ -18,9 +18,9 @@ using namespace mlir::mgb;
 namespace {
 
 /// Rewrites a function to take pointers, the first of them to `MgbView`s.
-class Adapter {
+class ViewAdapter {
 public:
-  Adapter(func::FuncOp function, unsigned numPointers)
+  ViewAdapter(func::FuncOp function, unsigned numPointers)
       : function(function), numOriginal(function.getNumArguments()),
         builder(ImplicitLocOpBuilder::atBlockBegin(function.getLoc(),
                                                    &function.front())),
@@ -117,7 +117,7 @@ private:
 } // namespace
 
 void mlir::mgb::adaptRunFunction(func::FuncOp run) {
-  Adapter adapter(run, /*numPointers=*/3);
+  ViewAdapter adapter(run, /*numPointers=*/3);
   Value workspace = adapter.pointers[1];
   Value context = adapter.pointers[2];
   for (unsigned i = 0; i < adapter.numOriginal; ++i) {
@@ -134,7 +134,7 @@ void mlir::mgb::adaptRunFunction(func::FuncOp run) {
 }
 
 /// Stores the sizes that the shape function returned, and returns null instead.
-static void storeSizes(Adapter &adapter, func::FuncOp run) {
+static void storeSizes(ViewAdapter &adapter, func::FuncOp run) {
   Value views = adapter.pointers[0];
   Value report = adapter.pointers[1];
   Operation *returnOp = adapter.function.front().getTerminator();
@@ -155,7 +155,7 @@ static void storeSizes(Adapter &adapter, func::FuncOp run) {
       {LLVM::ZeroOp::create(adapter.builder, adapter.pointerType)});
 }
 
-static void returnOnFailure(Adapter &adapter, cf::AssertOp check,
+static void returnOnFailure(ViewAdapter &adapter, cf::AssertOp check,
                             SymbolTable &symbols) {
   ImplicitLocOpBuilder &builder = adapter.builder;
   Value report = adapter.pointers[1];
@@ -180,7 +180,7 @@ static void returnOnFailure(Adapter &adapter, cf::AssertOp check,
 
 void mlir::mgb::adaptShapeFunction(func::FuncOp shapes, func::FuncOp run,
                                    SymbolTable &symbols) {
-  Adapter adapter(shapes, /*numPointers=*/2);
+  ViewAdapter adapter(shapes, /*numPointers=*/2);
   for (unsigned i = 0; i < adapter.numOriginal; ++i)
     if (Value argument = shapes.getArgument(i); !argument.use_empty())
       argument.replaceAllUsesWith(adapter.loadArgument(i));

@@ -34,7 +34,7 @@ static constexpr int64_t kMaxRegisters = 64;
 /// A larger block leaves each thread only 64 registers in all.
 static constexpr int64_t kRoomyThreads = 512;
 /// The most code for the elements of one step, in instructions.
-static constexpr int64_t kMaxStepCost = 2048;
+static constexpr int64_t kMaxThreadCost = 2048;
 
 /// A row of fewer steps is done before a second kernel would have started.
 static constexpr int64_t kMinSplitSteps = 8;
@@ -136,7 +136,7 @@ int64_t GpuScheduler::getMaxUnroll(int64_t registers) const {
   for (const KernelNode &node : graph.getNodes())
     cost += node.op && node.dims != 0 ? getElementCost(node.op) : 1;
   int64_t elements =
-      std::min(registers / countRegisters(), kMaxStepCost / cost);
+      std::min(registers / countRegisters(), kMaxThreadCost / cost);
   return std::max<int64_t>(elements / lanes, 1);
 }
 
