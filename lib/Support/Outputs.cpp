@@ -9,6 +9,7 @@
 
 #include <filesystem>
 #include <list>
+#include <unistd.h>
 
 using namespace mlir;
 using namespace mlir::mgb;
@@ -56,6 +57,10 @@ public:
 private:
   std::error_code writeTemporary() {
     bool exists = path != "-" && !fs::status(path, status);
+    // The file behind /dev/stdout may be a log that the shell appends to.
+    if (fs::file_status out; exists && !fs::status(STDOUT_FILENO, out) &&
+                             fs::equivalent(status, out))
+      path = "-";
     if (fs::is_directory(status))
       return make_error_code(std::errc::is_a_directory);
     if (exists)
