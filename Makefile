@@ -98,10 +98,12 @@ lint: tidy
 	$(VENV)/mypy
 	@clang-format-22 --dry-run --Werror $(CXX_SOURCES)
 
-# clang-tidy sees only what is configured, hence the devices and Halide.
+# clang-tidy sees only what is configured, hence the devices, Halide, and a command
+# for each file.
 tidy: devices build-halide
 	@scripts/setup.sh lint
 	cmake --build --preset default --target mgb-lint-inputs
+	cmake --preset default -DMGB_ENABLE_HALIDE=ON -DCMAKE_UNITY_BUILD=OFF
 	run-clang-tidy-22 -p build -quiet -hide-progress -j $(JOBS) \
 	  -load build/lib/libMgbSkipSystemHeaders.so $(TIDY_FILES)
 

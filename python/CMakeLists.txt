@@ -25,6 +25,8 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${keep_symbols}
   native/Signature.cpp
   native/TorchHost.cpp
   native/Tree.cpp)
+# It alone defines NumPy's API, so it must include NumPy's headers first.
+set_source_files_properties(native/Module.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 mgb_configure_target(_core)
 target_link_libraries(_core PRIVATE MgbCAPI MgbRuntime Python::NumPy)
 install(TARGETS _core LIBRARY DESTINATION mgb COMPONENT Python EXCLUDE_FROM_ALL)

@@ -147,7 +147,7 @@ struct AssignBuffers : mgb::impl::AssignBuffersPassBase<AssignBuffers> {
     auto functions = llvm::filter_to_vector(
         module.getOps<func::FuncOp>(),
         [](func::FuncOp function) { return !function.isExternal(); });
-    Ownership ownership(module);
+    BufferOwnership ownership(module);
     SymbolTableCollection symbols;
     SymbolUserMap callers(symbols, module);
     bool isSimple = llvm::all_of(functions, [&](func::FuncOp function) {
@@ -182,7 +182,7 @@ struct AssignBuffers : mgb::impl::AssignBuffersPassBase<AssignBuffers> {
   /// Upstream's pipeline would serve every function, but it canonicalizes, and
   /// takes time quadratic in a block's buffers.
   LogicalResult freeBuffers(ArrayRef<func::FuncOp> functions,
-                            const Ownership &ownership) {
+                            const BufferOwnership &ownership) {
     SmallVector<func::FuncOp> remaining;
     for (func::FuncOp function : functions) {
       if (!ownership.freeAfterLastUses(function))

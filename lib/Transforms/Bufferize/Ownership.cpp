@@ -59,7 +59,7 @@ static bool isAdopted(Operation *op) {
   return isAssigned && !isFreed;
 }
 
-Ownership::Ownership(ModuleOp module) {
+BufferOwnership::BufferOwnership(ModuleOp module) {
   for (auto function : module.getOps<func::FuncOp>())
     sourceTypes[function.getName()] = function.getFunctionType();
   module.walk([&](Operation *op) {
@@ -71,12 +71,13 @@ Ownership::Ownership(ModuleOp module) {
   });
 }
 
-bool Ownership::wasTensorResult(StringRef function, unsigned result) const {
+bool BufferOwnership::wasTensorResult(StringRef function,
+                                      unsigned result) const {
   FunctionType type = sourceTypes.lookup(function);
   return type && isa<RankedTensorType>(type.getResult(result));
 }
 
-bool Ownership::isOwned(Value buffer) const {
+bool BufferOwnership::isOwned(Value buffer) const {
   if (auto call = buffer.getDefiningOp<func::CallOp>())
     return wasTensorResult(call.getCallee(),
                            cast<OpResult>(buffer).getResultNumber());
@@ -84,7 +85,7 @@ bool Ownership::isOwned(Value buffer) const {
   return alloc && !sourceOps.contains(alloc);
 }
 
-void Ownership::copySharedResults(func::FuncOp function) const {
+void BufferOwnership::copySharedResults(func::FuncOp function) const {
   function.walk([&](func::ReturnOp op) {
     auto isTensor = [&](OpOperand &operand) {
       return wasTensorResult(function.getName(), operand.getOperandNumber());
@@ -111,7 +112,7 @@ void Ownership::copySharedResults(func::FuncOp function) const {
   });
 }
 
-bool Ownership::freeAfterLastUses(func::FuncOp function) const {
+bool BufferOwnership::freeAfterLastUses(func::FuncOp function) const {
   auto owns = [&](Value buffer) { return isOwned(buffer); };
   SmallVector<std::pair<Value, Operation *>> lastUses;
   bool isHandedOn = false;
@@ -142,7 +143,8 @@ bool Ownership::freeAfterLastUses(func::FuncOp function) const {
   return true;
 }
 
-LogicalResult Ownership::protectSourceBuffers(func::FuncOp function) const {
+LogicalResult
+BufferOwnership::protectSourceBuffers(func::FuncOp function) const {
   auto isForeign = [&](Value value) {
     return isBuffer(value) && !isOwned(stripCasts(value));
   };

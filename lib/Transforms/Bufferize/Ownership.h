@@ -10,10 +10,10 @@ namespace mlir::mgb {
 
 /// Tells the buffers that stand for tensors, which mgb manages, from those that
 /// the source manages itself.
-class Ownership {
+class BufferOwnership {
 public:
   /// Takes note of `module` as it is before bufferization.
-  explicit Ownership(ModuleOp module);
+  explicit BufferOwnership(ModuleOp module);
 
   /// Copies each result that was a tensor and has no new buffer to itself.
   void copySharedResults(func::FuncOp function) const;
