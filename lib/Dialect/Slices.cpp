@@ -26,6 +26,8 @@ struct Slice {
                      Requirements &requirements) const;
 
   AffineExprs offsets, sizes, steps;
+  /// Upstream repeats an element by a step that is the constant 0.
+  bool mayRepeat = false;
 };
 
 } // namespace
@@ -61,7 +63,8 @@ void Slice::requireWithin(Value array, SymbolicShapes &shapes,
   // These bounds keep the last index from wrapping round into range.
   for (auto [axis, size, step, extent] :
        llvm::enumerate(sizes, steps, extents)) {
-    if (step == 1 || step == -1 || (getConstant(size) && getConstant(step)))
+    if (step == 1 || step == -1 || (mayRepeat && step == 0) ||
+        (getConstant(size) && getConstant(step)))
       continue;
     AffineExpr unlessShort = normalize(size * (size - 1));
     constexpr StringLiteral kShortStep = "a step that stays within the operand";
@@ -91,8 +94,9 @@ void Slice::requireWithin(Value array, SymbolicShapes &shapes,
 
 void mgb::requireWithin(OffsetSizeAndStrideOpInterface slice, Value array,
                         SymbolicShapes &shapes, Requirements &requirements) {
-  Slice(slice, slice.getStrides(), shapes)
-      .requireWithin(array, shapes, requirements);
+  Slice upstream(slice, slice.getStrides(), shapes);
+  upstream.mayRepeat = true;
+  upstream.requireWithin(array, shapes, requirements);
 }
 
 //===----------------------------------------------------------------------===//

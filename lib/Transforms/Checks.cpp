@@ -99,6 +99,12 @@ void mgb::checkDivisions(Operation *function) {
     auto apply = dyn_cast<affine::AffineApplyOp>(op);
     if (!apply || !dividesByVariable(apply.getMap().getResult(0)))
       return;
+    // Within an affine loop, an affine op takes no index that `arith` made.
+    if (op->getParentOfType<affine::AffineForOp>() &&
+        llvm::any_of(op->getUsers(), [&](Operation *user) {
+          return user->getDialect() == op->getDialect();
+        }))
+      return;
     IRRewriter rewriter(op);
     if (auto values = affine::expandAffineMap(
             rewriter, op->getLoc(), apply.getMap(), apply.getOperands()))

@@ -39,6 +39,13 @@ func.func @indices(%x: memref<4xf32>, %i: index, %flag: i1) {
   return
 }
 
+// CHECK-LABEL: @repetition
+// CHECK: cf.assert {{.*}} requires a size that is not negative
+func.func @repetition(%x: memref<4xf32>, %n: index) {
+  %0 = memref.subview %x[1] [%n] [0] : memref<4xf32> to memref<?xf32, strided<[0], offset: 1>>
+  return
+}
+
 // CHECK-LABEL: @has_no_entry
 func.func private @has_no_entry(%x: tensor<?xf32>) {
   %0 = tensor.cast %x : tensor<?xf32> to tensor<4xf32>

@@ -1,5 +1,6 @@
 """A full disk, a lack of memory and Ctrl-C leave files and processes usable."""
 
+import functools
 import os
 import resource
 import signal
@@ -79,7 +80,9 @@ def test_ctrl_c_removes_unfinished_files(folder):
     # The tool waits for a reader of the pipe, with its other output half done.
     os.mkfifo("pipe")
     command = [BUILD_DIR / "bin/mgb-run", "f.mlir", "--output=old", "--output=pipe"]
-    with subprocess.Popen(command) as child:
+    # A background job of a script inherits an ignored SIGINT.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=heed) as child:
         while child.poll() is None and not any(
             file.stat().st_size for file in folder.glob(".mgb-*")
         ):

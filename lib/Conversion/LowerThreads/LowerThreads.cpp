@@ -14,6 +14,8 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 
+#include <bit>
+
 namespace mlir::mgb {
 #define GEN_PASS_DEF_LOWERTHREADSPASS
 #include "Mgb/Conversion/Passes.h.inc"
@@ -23,6 +25,20 @@ using namespace mlir;
 using namespace mlir::mgb;
 
 constexpr llvm::StringLiteral kParallelForName = "mgbParallelFor";
+
+/// Enough on any target. MLIR's default layout gives less, since it aligns an
+/// i64 to 4 bytes.
+static uint64_t getMostBytes(Type type) {
+  auto closure = dyn_cast<LLVM::LLVMStructType>(type);
+  if (!closure)
+    return DataLayout().getTypeSize(type).getFixedValue();
+  uint64_t bytes = 0;
+  for (Type field : closure.getBody()) {
+    uint64_t size = std::bit_ceil(getMostBytes(field));
+    bytes = llvm::alignTo(bytes, size) + size;
+  }
+  return bytes;
+}
 
 namespace {
 
@@ -61,14 +77,14 @@ public:
     auto top =
         ImplicitLocOpBuilder::atBlockBegin(caller.getLoc(), &callerEntry);
     // Aligned, so that each worker fetches as few cache lines as it can.
-    DataLayout layout;
     if (!memory)
       memory = LLVM::AllocaOp::create(
           top, taskPointer.getType(), type,
           LLVM::ConstantOp::create(top, top.getI64Type(), 1), kCacheLineBytes);
-    else if (layout.getTypeSize(type) >
-             layout.getTypeSize(memory.getElemType()))
-      memory.setElemType(type);
+    else
+      memory.setElemType(LLVM::LLVMArrayType::get(
+          top.getI8Type(),
+          std::max(getMostBytes(type), getMostBytes(memory.getElemType()))));
     auto getAddress = [&](ImplicitLocOpBuilder &builder, Value base,
                           int32_t index) {
       return LLVM::GEPOp::create(builder, base.getType(), type, base,

@@ -53,3 +53,25 @@ func.func @tensor(%x: tensor<?xf32>, %a: index, %b: index) {
   }
   return
 }
+
+// -----
+
+// Loops share a closure. The second needs more, through its padding alone.
+// CHECK-LABEL: func.func @padded_closure(
+// CHECK:         llvm.alloca %{{.*}} x !llvm.array<48 x i8>
+// CHECK-NOT:     llvm.alloca
+func.func @padded_closure(%a: i64, %b: i64, %c: i64, %d: i64, %e: i64,
+                          %x: f32, %y: f32, %z: f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  scf.parallel (%i) = (%c0) to (%c4) step (%c1) {
+    func.call @dense(%a, %b, %c, %d, %e) : (i64, i64, i64, i64, i64) -> ()
+  }
+  scf.parallel (%i) = (%c0) to (%c4) step (%c1) {
+    func.call @padded(%x, %a, %y, %b, %z, %c) : (f32, i64, f32, i64, f32, i64) -> ()
+  }
+  return
+}
+func.func private @dense(i64, i64, i64, i64, i64)
+func.func private @padded(f32, i64, f32, i64, f32, i64)
