@@ -128,3 +128,9 @@ def compile_with_little_memory():
 @needs_address_limits
 def test_a_compile_with_no_room_fails_and_can_be_repeated():
     in_new_process(compile_with_little_memory)
+
+
+def test_dev_stdout_spares_the_log_behind_it(folder):
+    with open("old", "a") as log:
+        run("mgb-opt", "f.mlir", "-o", "/dev/stdout", stdout=log, check=True)
+    assert (folder / "old").read_text().startswith("oldmodule")
