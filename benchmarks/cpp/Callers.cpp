@@ -26,15 +26,15 @@ extern "C" MgbCode mgbTimeCallers(const char *source, MgbEntry *exported,
   MgbExecutable *compiled = nullptr;
   MgbCode code =
       mgbCompile(source, std::strlen(source), nullptr, &compiled, status);
-  Contender contenders[] = {
-      [&] {
-        if (code == MGB_OK)
-          code = mgbExecutableRun(compiled, nullptr, &compiledCall, status);
-      },
-      [&] {
-        if (code == MGB_OK)
-          code = exported(nullptr, &exportedCall, status);
-      }};
+  Contender contenders[] = {[&] {
+                              if (code == MGB_OK)
+                                code = mgbExecutableRun(compiled, nullptr,
+                                                        &compiledCall, status);
+                            },
+                            [&] {
+                              if (code == MGB_OK)
+                                code = exported(nullptr, &exportedCall, status);
+                            }};
   std::ranges::copy(timeSideBySide(contenders), microseconds);
   mgbExecutableDestroy(compiled);
   return code;

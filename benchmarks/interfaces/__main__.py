@@ -11,7 +11,7 @@ SHAPES = [(7, 77), (2501, 1777)]
 def report(shape: tuple[int, int], scratch: Path) -> None:
     print(f"\nMicroseconds on {shape[0]:,} x {shape[1]:,}\n")
     for number, (name, feature) in enumerate(FEATURES.items()):
-        # The loader would take a library at a known path for the one that it has.
+        # The loader reuses a library whose path it has seen.
         folder = Path(tempfile.mkdtemp(dir=scratch))
         case = Case(feature, make_arguments(*shape), folder)
         times = {k: v for interface in INTERFACES for k, v in interface(case).items()}

@@ -48,8 +48,11 @@ def _run(*command: object) -> str:
 
 
 def time_numpy(case: Case) -> dict[str, float]:
-    functions = {"NumPy alone": case.feature.numpy, "jit": mgb.jit(case.feature.numpy)}
-    return {k: case.time(partial(f, *case.arguments)) for k, f in functions.items()}
+    source = case.feature.numpy
+    return {
+        "NumPy alone": case.time(partial(source, *case.arguments)),
+        "jit": case.time(partial(mgb.jit(source), *case.arguments)),
+    }
 
 
 def time_torch(case: Case) -> dict[str, float]:
@@ -72,7 +75,7 @@ def time_onnx(case: Case) -> dict[str, float]:
 
 def time_c(case: Case) -> dict[str, float]:
     case.exported.save(case.folder)
-    library = case.folder / "f.so"
+    library = f"{case.folder}/f.so"
     links = f"-L{BUILD}/lib", "-lMgbRuntime", "-lsleef"
     _run("gcc", "-shared", case.folder / "f.o", *links, "-o", library)
 
@@ -83,7 +86,7 @@ def time_c(case: Case) -> dict[str, float]:
     tensors = [get_tensor(ctypes.py_object(x), b"dltensor") for x in capsules]
     times, status = (ctypes.c_double * 2)(), ctypes.create_string_buffer(MESSAGE_BYTES)
     wait_for_idle_threads()
-    if ctypes.CDLL(BUILD / "lib/libMgbCallers.so").mgbTimeCallers(
+    if ctypes.CDLL(f"{BUILD}/lib/libMgbCallers.so").mgbTimeCallers(
         case.exported.ir.encode(),
         ctypes.CDLL(library).mgb_run_f,
         (ctypes.c_void_p * len(tensors))(*tensors),

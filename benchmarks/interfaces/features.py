@@ -8,7 +8,7 @@ import torch
 
 
 class Feature(NamedTuple):
-    """Takes a matrix `x`, a row `v`, and `i`, which holds as many row numbers as `x`."""
+    """Takes a matrix `x`, a row `v`, and row numbers `i`."""
 
     numpy: Callable[[Any, Any, Any], Any]
     torch: Callable[[Any, Any, Any], Any]
