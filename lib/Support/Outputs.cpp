@@ -57,15 +57,15 @@ public:
 private:
   std::error_code writeTemporary() {
     bool exists = path != "-" && !fs::status(path, status);
-    // The file behind /dev/stdout may be a log that the shell appends to.
-    if (fs::file_status out; exists && !fs::status(STDOUT_FILENO, out) &&
-                             fs::equivalent(status, out))
-      path = "-";
     if (fs::is_directory(status))
       return make_error_code(std::errc::is_a_directory);
     if (exists)
       if (std::error_code code = fs::access(path, fs::AccessMode::Write))
         return code;
+    // The file behind /dev/stdout may be a log that the shell appends to.
+    if (fs::file_status out; exists && !fs::status(STDOUT_FILENO, out) &&
+                             fs::equivalent(status, out))
+      path = "-";
     if (isStream())
       return {};
 
